@@ -1,0 +1,184 @@
+//! What is wanted of a rulebook, and the plan for getting it.
+
+use std::sync::Arc;
+
+use super::Rulebook;
+use crate::common::diagnostic::Error;
+use crate::common::problem::{Fallible, Kind, Problem, Problems};
+use crate::common::text;
+use crate::compile::Compiler;
+use crate::program::{Program, Shapes, stable_hash};
+use crate::run::{Plan, Planned};
+use crate::syntax::{self, Expression, Origin};
+
+/// What to make, and under which conditions. The default asks for the whole procedure, left to itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    expression: Option<String>,
+    settings: Vec<(String, String)>,
+    conditions: Vec<String>,
+    rerolls: Vec<String>,
+}
+
+impl Request {
+    /// Asks for the whole procedure.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks for one expression instead. Only the steps that bear on it are run.
+    pub fn expression(mut self, expression: impl Into<String>) -> Self {
+        self.expression = Some(expression.into());
+        self
+    }
+
+    /// Fixes a choice or replaces a roll, as `--set` does. The value is never an expression.
+    pub fn set(mut self, name: impl Into<String>, value: impl ToString) -> Self {
+        self.settings.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// Starts over until a condition holds, as `--where` does.
+    pub fn condition(mut self, condition: impl Into<String>) -> Self {
+        self.conditions.push(condition.into());
+        self
+    }
+
+    /// Rolls one step again, as `--reroll` does.
+    pub fn reroll(mut self, step: impl Into<String>) -> Self {
+        self.rerolls.push(step.into());
+        self
+    }
+}
+
+/// A checked [`Request`], which can be run with any seed, on any number of threads, or asked for its odds.
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub(crate) program: Arc<Program>,
+    pub(crate) plan: Plan,
+}
+
+impl Rulebook {
+    /// Checks a request against these rules.
+    pub fn job(&self, request: &Request) -> Result<Job, Error> {
+        Job::new(self, request)
+    }
+}
+
+fn parse(program: &mut Program, name: &'static str, text: &str) -> Fallible<Expression> {
+    let source = program.sources.add(name, text.to_owned());
+    syntax::parse_expression(text, &Origin::at(source, 0))
+}
+
+impl Job {
+    /// An expression on its own, such as `4d6kh3`.
+    #[inline]
+    pub fn expression(text: &str) -> Result<Job, Error> {
+        let (mut program, mut problems) = (Arc::<Program>::default(), Problems::default());
+        let mut plan = Plan::default();
+        let new = Arc::make_mut(&mut program);
+        match parse(new, "expression", text) {
+            Ok(expression) => plan.question = Some(Compiler::new(&[], new, &mut problems).question(&expression)),
+            Err(problem) => problems.report(problem),
+        }
+        if problems.has_errors() { Err(Error::new(problems.0, &program.sources)) } else { Ok(Job { program, plan }) }
+    }
+
+    fn new(rulebook: &Rulebook, request: &Request) -> Result<Job, Error> {
+        let (mut program, mut problems) = (rulebook.program.clone(), Problems::default());
+        let mut plan = Plan::new(0, program.steps_of(0).map(|step| Planned::new(&program, step, None)).collect());
+        if request.expression.is_some() || !request.conditions.is_empty() {
+            add_expressions(rulebook, Arc::make_mut(&mut program), &mut plan, request, &mut problems);
+        } else if plan.steps.is_empty() {
+            let file =
+                rulebook.rules.procedures[0].files.last().map_or("this file", |&file| &program.sources.get(file).name);
+            let help = format!(
+                "add `[[steps]]`, or roll one of its tables: rollbook roll @{} --in {file}",
+                program.tables.first().map_or("table", |table| &table.name)
+            );
+            problems.report(Problem::new(format!("`{file}` has no steps to run")).help(help));
+        }
+        let mut job = Job { program, plan };
+        if !problems.has_errors() {
+            job.set(&request.settings, &mut problems);
+            job.plan.rerolls =
+                request.rerolls.iter().filter_map(|name| problems.keep(job.step_to_reroll(name))).collect();
+        }
+        if problems.has_errors() {
+            return Err(Error::new(problems.0, &job.program.sources));
+        }
+        if let Some(question) = job.plan.question {
+            let asked_for = |planned: &Planned| {
+                planned.setting.is_some() && planned.is_test(&job.program)
+                    || planned.step >= rulebook.program.steps.len() as u32
+            };
+            job.plan = job.plan.narrowed(&job.program, &[question], asked_for);
+        }
+        Ok(job)
+    }
+
+    /// Applies `--set` pairs over those that the plan already has.
+    pub(crate) fn set(&mut self, pairs: &[(String, String)], problems: &mut Problems) {
+        let mut shapes = Shapes::new(&self.program);
+        pairs
+            .iter()
+            .for_each(|(name, value)| _ = problems.keep(self.plan.set(&self.program, &mut shapes, name, value)));
+    }
+
+    fn step_to_reroll(&self, name: &str) -> Fallible<u32> {
+        let step = self.program.find_step(0, name)?;
+        let at = self.plan.position(step).unwrap_or_default();
+        let (planned, refuse) =
+            (&self.plan.steps[at], |message: String| Problem::new(message).of_kind(Kind::WrongCall));
+        if planned.settled {
+            return Err(refuse(format!("`{name}` is set, so it cannot be rolled again"))
+                .help("leave out the `--set` or the `--reroll`"));
+        }
+        if planned.inputs(&self.program).rolls {
+            return Ok(step);
+        }
+        let sources: Vec<&str> = self.plan.dependencies(&self.program).sources[at]
+            .ones()
+            .map(|at| &*self.program.step(self.plan.steps[at].step).name)
+            .collect();
+        let help = if sources.is_empty() {
+            "it is always the same".to_owned()
+        } else {
+            format!("roll again a step that it comes from: {}", text::list(&sources))
+        };
+        Err(refuse(format!("step `{name}` rolls nothing")).at(self.program.step(step).span).help(help))
+    }
+
+    /// Whether each result is the record of a procedure's steps, which has a sheet, and not an expression's value.
+    pub fn has_sheet(&self) -> bool {
+        self.plan.question.is_none()
+    }
+
+    pub(crate) fn error(&self, problem: Problem) -> Error {
+        Error::new([problem], &self.program.sources)
+    }
+}
+
+fn add_expressions(
+    rulebook: &Rulebook,
+    program: &mut Program,
+    plan: &mut Plan,
+    request: &Request,
+    problems: &mut Problems,
+) {
+    let question = request.expression.as_ref().and_then(|text| problems.keep(parse(program, "expression", text)));
+    let conditions: Vec<Expression> =
+        request.conditions.iter().filter_map(|text| problems.keep(parse(program, "--where", text))).collect();
+    let mut compiler = Compiler::new(&rulebook.rules.procedures, program, problems);
+    plan.question = question.as_ref().map(|question| compiler.question(question));
+    let conditions: Vec<u32> = (0..)
+        .zip(&conditions)
+        .map(|(number, condition)| compiler.condition(condition, stable_hash(&format!("where {number}"))))
+        .collect();
+    // Tested as early as it can be, so that a rare result costs only the steps that decide it.
+    for step in conditions {
+        let last_read = program.step(step).inputs.steps.last().and_then(|&read| plan.position(read));
+        plan.steps.insert(last_read.map_or(0, |at| at + 1), Planned::new(program, step, None));
+        plan.searches = true;
+    }
+}

@@ -1,0 +1,96 @@
+//! Loading a file with its includes and house rules.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::common::diagnostic::{Diagnostic, Error};
+use crate::common::problem::{Kind, Problems};
+use crate::compile::compile;
+use crate::document::{Document, Library};
+use crate::files::{Disk, Files, bundled};
+use crate::program::Program;
+use crate::rules::Rules;
+
+/// A procedure's tables, steps and functions after all house rules, checked and ready to use.
+#[derive(Debug)]
+pub struct Rulebook {
+    pub(crate) rules: Rules,
+    pub(crate) program: Arc<Program>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// A file that is built into Rollbook.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Bundled {
+    /// What to call it in [`Rulebook::load`] or in an `include`.
+    pub name: &'static str,
+    /// Only files that are meant to be run have one.
+    pub title: Option<String>,
+    /// One line about it.
+    pub description: Option<String>,
+    /// The file itself.
+    pub contents: &'static [u8],
+}
+
+impl Rulebook {
+    /// Loads a path on disk, or a bundled name such as those of [`Rulebook::bundled`].
+    pub fn load(procedure: impl AsRef<Path>) -> Result<Rulebook, Error> {
+        Self::load_with(&Disk, procedure, [""; 0])
+    }
+
+    /// Loads a procedure from `files` and applies house rules to it, in order.
+    pub fn load_with(
+        files: &dyn Files,
+        procedure: impl AsRef<Path>,
+        house_rules: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<Rulebook, Error> {
+        let mut library = Library::new(files);
+        let mut roots = Vec::from_iter(library.open(procedure.as_ref()));
+        roots.extend(house_rules.into_iter().filter_map(|file| library.open(file.as_ref())));
+        Self::from_library(library, &roots)
+    }
+
+    pub(crate) fn from_library(mut library: Library, roots: &[u32]) -> Result<Rulebook, Error> {
+        let rules = library.complete.then(|| Rules::assemble(&mut library, roots)).filter(|_| library.complete);
+        let mut problems = std::mem::take(&mut library.problems);
+        let compiled = rules.map(|rules| (compile(&rules, library.sources.clone(), &mut problems), rules));
+        problems
+            .0
+            .sort_by_key(|problem| (problem.kind() == Kind::Warning, problem.0.labels.first().map(|(span, _)| *span)));
+        match compiled {
+            Some((program, rules)) if !problems.has_errors() => {
+                let warnings =
+                    problems.0.into_iter().map(|problem| Diagnostic::new(problem, &program.sources)).collect();
+                Ok(Rulebook { rules, program: Arc::new(program), warnings })
+            }
+            _ => Err(Error::new(problems.0, &library.sources)),
+        }
+    }
+
+    /// Every bundled file, in alphabetical order.
+    pub fn bundled() -> Vec<Bundled> {
+        let describe = |name| {
+            let contents = bundled::get(name)?;
+            let document = Document::parse(0, &crate::files::decode(contents, name).ok()?, &mut Problems::default())
+                .unwrap_or_default();
+            Some(Bundled {
+                name,
+                title: document.title.map(|title| title.text),
+                description: document.description.map(|line| line.text),
+                contents,
+            })
+        };
+        bundled::names().into_iter().filter_map(describe).collect()
+    }
+
+    /// The procedure's title.
+    pub fn title(&self) -> Option<&str> {
+        self.program.procedures[0].title.as_deref()
+    }
+
+    /// What loading found to be legal but doubtful.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}

@@ -1,0 +1,41 @@
+//! Seeded runs.
+
+use super::{Job, ValueRef};
+use crate::common::diagnostic::Error;
+use crate::run::{Machine, Seeded, Sheet, Stream};
+
+/// Makes the results of one job and one seed. Keep it for as many as are wanted: it gets faster as it goes.
+pub struct Runner<'j> {
+    job: &'j Job,
+    seed_key: u64,
+    machine: Machine<'j, Seeded>,
+}
+
+impl Job {
+    /// A runner for this seed. Each thread needs its own.
+    #[inline]
+    pub fn runner(&self, seed: u64) -> Runner<'_> {
+        Runner { job: self, seed_key: Stream::seed_key(seed), machine: Machine::new(&self.program, Seeded) }
+    }
+}
+
+impl Runner<'_> {
+    /// The result with this number, counted from 0. It is the same whichever others are made, and in whatever order.
+    #[inline]
+    pub fn run(&mut self, item: u64) -> Result<ValueRef<'_>, Error> {
+        let datum = self
+            .machine
+            .run_item(&self.job.plan, Stream::derive(self.seed_key, item))
+            .map_err(|problem| self.job.error(problem))?;
+        Ok(ValueRef { heap: &self.machine.heap, datum })
+    }
+
+    /// The same result with its sheet, which an expression does not have.
+    pub fn run_with_sheet(&mut self, item: u64) -> Result<(ValueRef<'_>, Option<Sheet>), Error> {
+        let (datum, sheet) = self
+            .machine
+            .run_with_sheet(&self.job.plan, Stream::derive(self.seed_key, item))
+            .map_err(|problem| self.job.error(problem))?;
+        Ok((ValueRef { heap: &self.machine.heap, datum }, sheet))
+    }
+}

@@ -1,0 +1,79 @@
+//! The command line: one module for each command.
+
+mod bulk;
+mod list;
+mod options;
+mod run;
+mod test;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use rollbook::Kind;
+
+/// Runs tabletop procedures written in TOML
+#[derive(Parser)]
+#[command(name = "rollbook", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  rollbook list
+  rollbook run adnd/character
+  rollbook roll 4d6kh3 -n 6
+  rollbook odds race --in fayetteville/character";
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Roll(run::Roll),
+    Test(test::Test),
+    List(list::List),
+}
+
+/// A mistake in how the command was called, which exits with 2.
+#[derive(Debug)]
+struct WrongCall(String);
+
+impl std::fmt::Display for WrongCall {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for WrongCall {}
+
+pub fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Run(command) => command.execute(),
+        Command::Roll(command) => command.execute(),
+        Command::Test(command) => command.execute(),
+        Command::List(command) => command.execute(),
+    };
+    outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
+}
+
+fn report(error: &anyhow::Error) -> ExitCode {
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let Some(error) = error.downcast_ref::<rollbook::Error>() else {
+        tell(format_args!("error: {}", rollbook::printable(&format!("{error:#}"))));
+        return ExitCode::from(if error.is::<WrongCall>() { 2 } else { 1 });
+    };
+    tell(error.render(true));
+    ExitCode::from(match error.kind() {
+        Kind::WrongCall => 2,
+        Kind::Interrupted => 130,
+        _ => 1,
+    })
+}
+
+/// Writes a line to standard error, in colour only if that is a terminal. There is nowhere to report a failure to.
+fn tell(line: impl std::fmt::Display) {
+    _ = writeln!(anstream::stderr(), "{line}");
+}

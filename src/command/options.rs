@@ -1,0 +1,71 @@
+//! Options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use rollbook::{Disk, Job, Memory, Request, Rulebook};
+
+#[derive(Args)]
+pub struct HouseRules {
+    /// Apply a house rule: a path or a bundled name. May be repeated
+    #[arg(long, value_name = "FILE")]
+    pub with: Vec<PathBuf>,
+}
+
+impl HouseRules {
+    pub fn load(&self, procedure: &Path) -> Result<Rulebook> {
+        Ok(Rulebook::load_with(&Disk, procedure, &self.with)?)
+    }
+}
+
+#[derive(Args)]
+pub struct Conditions {
+    /// Fix a choice or replace a roll, under the rules. May be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = setting)]
+    pub set: Vec<(String, String)>,
+    /// Keep only results for which this expression is true. May be repeated
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    pub conditions: Vec<String>,
+}
+
+fn setting(written: &str) -> Result<(String, String), &'static str> {
+    written
+        .split_once('=')
+        .map(|(name, value)| (name.trim().to_owned(), value.to_owned()))
+        .ok_or("write a step's name, `=` and a value")
+}
+
+impl Conditions {
+    pub fn request(&self) -> Request {
+        let request = self.set.iter().fold(Request::new(), |request, (name, value)| request.set(name, value));
+        self.conditions.iter().fold(request, Request::condition)
+    }
+}
+
+/// An expression, and what it may refer to.
+#[derive(Args)]
+pub struct Asked {
+    /// Dice, a table such as @name, a step, or any expression of these
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    pub expression: String,
+    /// Bring a file's tables and steps into scope: a path or a bundled name
+    #[arg(long = "in", value_name = "FILE")]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    house_rules: HouseRules,
+    #[command(flatten)]
+    conditions: Conditions,
+}
+
+impl Asked {
+    pub fn job(&self) -> Result<Job> {
+        let request = self.conditions.request();
+        let rulebook = match self.file.as_ref().or(self.house_rules.with.first()) {
+            Some(file) => self.house_rules.load(file)?,
+            None if request == Request::new() => return Ok(Job::expression(&self.expression)?),
+            None => Rulebook::load_with(&Memory::default().with("no file", ""), "no file", [""; 0])?,
+        };
+        Ok(rulebook.job(&request.expression(&self.expression))?)
+    }
+}

@@ -1,0 +1,89 @@
+//! How text is compared, suggested and made safe to print.
+
+use std::borrow::Cow;
+
+/// The form in which text is compared: no letter case, no surrounding spaces.
+pub fn fold(text: &str) -> Cow<'_, str> {
+    let text = text.trim();
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        Cow::Borrowed(text)
+    } else {
+        Cow::Owned(text.to_lowercase())
+    }
+}
+
+pub fn same(left: &str, right: &str) -> bool {
+    if left.is_ascii() && right.is_ascii() {
+        left.trim().eq_ignore_ascii_case(right.trim())
+    } else {
+        fold(left) == fold(right)
+    }
+}
+
+/// Every character that people and word processors use for a hyphen or a minus.
+pub fn is_dash(letter: char) -> bool {
+    matches!(letter, '-' | '\u{2010}'..='\u{2015}' | '\u{2212}' | '\u{fe58}' | '\u{fe63}' | '\u{ff0d}')
+}
+
+/// The known name that `name` is most likely a slip for. Ties go to the first in the alphabet.
+pub fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let name = fold(name);
+    let length = name.chars().count();
+    let allowed = (length / 3).clamp(1, 4);
+    let distance = |candidate: &str| {
+        let candidate = fold(candidate);
+        if length <= 100 && candidate.chars().count().abs_diff(length) <= allowed {
+            let distance = strsim::osa_distance(&name, &candidate);
+            if distance <= allowed && (distance < length || distance == 0) {
+                return Some(distance);
+            }
+        }
+        (length >= 3 && candidate.starts_with(&*name)).then_some(allowed + 1)
+    };
+    known.iter().filter_map(|&candidate| Some((distance(candidate)?, candidate))).min().map(|(_, name)| name)
+}
+
+/// Names for a message, cut short if there are many.
+pub fn list(names: &[impl AsRef<str>]) -> String {
+    const MOST: usize = 16;
+    let shown: Vec<Cow<str>> = names.iter().take(MOST).map(|name| shorten(name.as_ref())).collect();
+    match names.len().saturating_sub(MOST) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// Text for a message, cut short if it is long.
+pub fn shorten(text: &str) -> Cow<'_, str> {
+    match text.char_indices().nth(70) {
+        Some((at, _)) => Cow::Owned(format!("{}...", &text[..at])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// `1 row`, `2 rows`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Text on one line, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let reorders = |letter| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let obeyed = |letter: char| letter.is_control() || reorders(letter);
+    if !text.contains(obeyed) {
+        return Cow::Borrowed(text);
+    }
+    let replace = |letter| match letter {
+        '\n' | '\r' | '\t' => ' ',
+        _ if obeyed(letter) => char::REPLACEMENT_CHARACTER,
+        _ => letter,
+    };
+    Cow::Owned(text.chars().map(replace).collect())
+}
+
+/// The caption for a name that has no label: `social_class` becomes `Social class`.
+pub fn caption(name: &str) -> String {
+    let spaced = name.replace('_', " ");
+    let mut letters = spaced.trim().chars();
+    letters.next().map_or_else(|| name.to_owned(), |first| first.to_uppercase().chain(letters).collect())
+}

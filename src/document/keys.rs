@@ -1,0 +1,175 @@
+//! Every key of the file format: what it holds and what it means. The decoder and the schema both read this.
+
+/// What a key holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    Text,
+    Texts,
+    Flag,
+    Number,
+    /// An expression in quotes, or a TOML number, list or table read as a cell.
+    Expression,
+    /// `name in list`.
+    Binding,
+    Cell,
+    /// `false`, or a cell.
+    Shown,
+    /// Step names, each with an expression.
+    Settings,
+    /// Something with a shape of its own, such as rows.
+    Structure,
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub holds: Holds,
+    pub meaning: &'static str,
+}
+
+const fn key(name: &'static str, holds: Holds, meaning: &'static str) -> Key {
+    Key { name, holds, meaning }
+}
+
+use Holds::*;
+
+#[rustfmt::skip]
+pub const FILE: &[Key] = &[
+    key("format", Number, "The version of the file format: 1."),
+    key("id", Text, "The bundled name that this file stands for. Once loaded, it satisfies includes of that name."),
+    key("title", Text, "The name on the sheet. Give one to each file that is meant to be run."),
+    key("description", Text, "One line about the file."),
+    key("include", Texts, "Files to load first: paths relative to this file, or bundled names."),
+    key("tables", Structure, "Tables, each read in an expression as @name."),
+    key("functions", Structure, "Named expressions."),
+    key("steps", Structure, "The steps of the procedure, in order."),
+    key("add", Structure, "Rows and columns to add to tables defined elsewhere."),
+    key("change", Structure, "Changes to tables, steps and functions defined elsewhere."),
+    key("labels", Structure, "Captions for step names and record keys."),
+    key("sheet", Structure, "The layout of the sheet."),
+    key("examples", Structure, "Worked examples, run by `rollbook test`."),
+];
+
+#[rustfmt::skip]
+pub const TABLE: &[Key] = &[
+    key("description", Text, "One line about the table."),
+    key("roll", Expression, "The dice that choose a row."),
+    key("reroll", Texts, "Rolls that are rolled again."),
+    key("key", Text, "A name by which the cells can read what was rolled or looked up."),
+    key("match", Texts, "Names for the keys that start each row. The first row that matches wins."),
+    key("columns", Structure, "Names for the cells of each row."),
+    key("rows", Structure, "Ranges or names with their cells, or a list of cells."),
+    key("weights", Structure, "Names with their weights, or one weight for each row of a list."),
+    key("otherwise", Cell, "The cell, or row of cells, for a lookup that finds no row."),
+];
+
+#[rustfmt::skip]
+pub const ADDED_TABLE: &[Key] = &[
+    key("rows", Structure, "New rows. Those of a match table go on top."),
+    key("weights", Structure, "New names with their weights, or one weight for each new row of a list."),
+    key("columns", Structure, "New columns, each with the cell that every row starts with."),
+];
+
+/// With the keys of [`TABLE`].
+#[rustfmt::skip]
+pub const CHANGED_TABLE: &[Key] = &[
+    key("replace", Flag, "Empties the table first."),
+    key("remove", Texts, "Rows to take out."),
+];
+
+#[rustfmt::skip]
+pub const FUNCTION: &[Key] = &[
+    key("description", Text, "One line about the function."),
+    key("parameters", Texts, "The names of its arguments."),
+    key("value", Expression, "What it gives."),
+];
+
+/// In the order in which `rollbook show` prints them.
+#[rustfmt::skip]
+pub const STEP: &[Key] = &[
+    key("when", Expression, "If false, the step is null and is left off the sheet."),
+    key("otherwise", Expression, "The value, in place of null, if `when` is false."),
+    key("start", Expression, "The first value of a loop."),
+    key("each", Binding, "\"a in list\": does the step for each item and gives a record."),
+    key("for", Binding, "\"a in list\": does the step for each item and gives a list, or makes a round of a loop."),
+    key("while", Expression, "A loop goes on as long as this holds."),
+    key("value", Expression, "The step's value."),
+    key("choose", Expression, "The options of a choice."),
+    key("allow", Expression, "Whether `option` is legal."),
+    key("count", Expression, "Choose exactly this many."),
+    key("up_to", Expression, "Choose this many or fewer."),
+    key("repeats", Flag, "Lets an option be taken more than once."),
+    key("open", Flag, "Lets the player give words of their own. The options are then only suggestions."),
+    key("budget", Expression, "What there is to spend."),
+    key("cost", Expression, "The price of `option`."),
+    key("arrange", Expression, "A list of numbers to deal into a record."),
+    key("into", Expression, "The keys of the arranged record."),
+    key("minimums", Expression, "The least that each key of the arranged record may have."),
+    key("default", Expression, "The option taken when nobody is asked, if it is legal."),
+    key("prefer", Expression, "Wishes, taken in order when nobody is asked."),
+    key("best", Expression, "When nobody is asked, take the `option` for which this is highest."),
+    key("weight", Expression, "The chance of `option` when nobody is asked."),
+    key("start_over", Flag, "Starts the run over if there is no legal option."),
+    key("prompt", Text, "The question to ask the player."),
+    key("call", Text, "A procedure to run: a path or a bundled name."),
+    key("set", Settings, "Steps of the called procedure to fix, each to an expression."),
+    key("next", Expression, "The value of a loop after each round."),
+    key("until", Expression, "Rolls this step again until true."),
+    key("reroll_unless", Expression, "If false, the player may roll this step again. Left alone, the procedure does."),
+    key("require", Expression, "If false, the run starts over."),
+    key("because", Text, "What to tell the user if this step can never be satisfied."),
+    key("label", Text, "The step's caption on the sheet."),
+    key("section", Text, "The heading that it goes under."),
+    key("show", Shown, "false keeps the step off the sheet. Text is a cell to print in place of the value."),
+    key("private", Flag, "Marks a working value that appears in no output."),
+];
+
+/// With the keys of [`STEP`], in a new step or a changed one.
+#[rustfmt::skip]
+pub const PLACED_STEP: &[Key] = &[
+    key("after", Text, "The step that this one follows."),
+    key("before", Text, "The step that this one goes before."),
+];
+
+pub const NEW_STEP: &[Key] = &[key("name", Text, "The name that this step sets.")];
+
+#[rustfmt::skip]
+pub const CHANGED_STEP: &[Key] = &[
+    key("drop", Texts, "Keys to take away from the step."),
+    key("replace", Flag, "Takes away all the step's keys first."),
+    key("remove", Flag, "Takes the step out of the procedure."),
+];
+
+#[rustfmt::skip]
+pub const SHEET: &[Key] = &[
+    key("heading", Cell, "Printed at the top of the sheet."),
+    key("sections", Texts, "The order of the sections."),
+    key("compact", Flag, "Prints a stat block of a few lines."),
+];
+
+#[rustfmt::skip]
+pub const EXAMPLE: &[Key] = &[
+    key("name", Text, "What the example shows."),
+    key("given", Structure, "Values for steps, taken as they stand."),
+    key("set", Structure, "Values fixed as by --set, under the rules."),
+    key("dice", Structure, "The faces rolled, in order."),
+    key("expect", Structure, "Step names or expressions, each with the value that it must have."),
+    key("refused", Flag, "Expects the rules to refuse what is set."),
+];
+
+#[rustfmt::skip]
+pub const CHANGE: &[Key] = &[
+    key("tables", Structure, "Tables to change."),
+    key("steps", Structure, "Steps to change."),
+    key("functions", Structure, "Functions to change."),
+];
+
+pub const ADD: &[Key] = &[key("tables", Structure, "Tables to add rows or columns to.")];
+
+/// The four things that a step can do, each with the keys that go with it.
+#[rustfmt::skip]
+pub const BODIES: [(&str, &[&str]); 4] = [
+    ("value", &[]),
+    ("choose", &["allow", "count", "up_to", "repeats", "open", "budget", "cost", "default", "prefer", "best", "weight", "start_over"]),
+    ("arrange", &["into", "minimums", "prefer", "start_over"]),
+    ("call", &["set"]),
+];

@@ -1,0 +1,81 @@
+//! One TOML file as written, with a span on everything, and the set of files that include one another.
+
+mod decoder;
+mod file;
+pub mod keys;
+mod library;
+mod step;
+mod table;
+mod toml_error;
+
+use std::sync::Arc;
+
+pub use library::Library;
+pub use step::{Content, Entry, Step};
+pub use table::{Rows, Table};
+
+use crate::common::source::{Name, Span};
+use crate::common::value::Value;
+use crate::syntax::Expression;
+
+/// The latest file format that this program reads.
+pub const FORMAT: i64 = 1;
+
+#[derive(Debug, Default)]
+pub struct Document {
+    pub id: Option<Name>,
+    pub title: Option<Name>,
+    pub description: Option<Name>,
+    pub includes: Vec<Name>,
+    pub tables: Vec<Table>,
+    pub functions: Vec<Function>,
+    pub steps: Vec<Step>,
+    pub added_tables: Vec<Table>,
+    pub changed_tables: Vec<Table>,
+    pub changed_functions: Vec<Function>,
+    pub changed_steps: Vec<Step>,
+    pub labels: Vec<(Name, String)>,
+    pub sheet: Sheet,
+    pub examples: Vec<Example>,
+}
+
+impl Document {
+    pub fn changes_something(&self) -> bool {
+        let tables = self.added_tables.len() + self.changed_tables.len();
+        tables + self.changed_functions.len() + self.changed_steps.len() > 0
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub description: Option<Name>,
+    pub parameters: Option<Vec<Name>>,
+    pub value: Option<Formula>,
+}
+
+/// An expression, and the one that it replaced and may refer to as `original`.
+#[derive(Clone, Debug)]
+pub struct Formula {
+    pub expression: Arc<Expression>,
+    pub original: Option<Arc<Formula>>,
+    /// The whole TOML value, quotes included.
+    pub written: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sheet {
+    pub heading: Option<Formula>,
+    pub sections: Option<Vec<Name>>,
+    pub compact: Option<bool>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Example {
+    pub name: Name,
+    pub given: Vec<(Name, Value)>,
+    pub set: Vec<(Name, Value)>,
+    pub dice: Option<Vec<i64>>,
+    pub expect: Vec<(Expression, Value, Span)>,
+    pub refused: bool,
+}

@@ -1,0 +1,198 @@
+//! TOML's own errors, reworded for someone who has never heard of a literal string.
+
+use std::ops::Range;
+
+use toml::de::DeValue;
+
+use crate::common::problem::Problem;
+use crate::common::source::Span;
+use crate::common::text::shorten;
+
+const CURLY: [char; 4] = ['“', '”', '‘', '’'];
+
+/// The line on which TOML gave up.
+struct Line<'a> {
+    source: u32,
+    file: &'a str,
+    start: usize,
+    text: &'a str,
+    /// The byte within the line at which it did.
+    at: usize,
+}
+
+pub fn reword(error: &toml::de::Error, source: u32, file: &str) -> Problem {
+    let range = error.span().unwrap_or(0..0);
+    let at = (0..=range.start).rev().find(|&at| file.is_char_boundary(at)).unwrap_or(0);
+    let start = file[..at].rfind('\n').map_or(0, |at| at + 1);
+    let line = Line { source, file, start, text: file[start..].lines().next().unwrap_or(""), at: at - start };
+    let (message, span) = (error.message(), Span::new(source, range.clone()));
+    let plain = |message: &str, help: &str| Problem::new(message).at(span).help(help);
+    if message.contains("duplicate key") {
+        line.duplicate(file.get(range).unwrap_or(""), span)
+    } else if message.contains("escape") || message.contains("unicode") {
+        plain(
+            "a backslash in double quotes starts an escape",
+            "write it twice, `\\\\`, or use single quotes around the text",
+        )
+    } else if message.contains("recurs") {
+        plain("these brackets nest too deeply", "nest lists and records at most 60 deep")
+    } else {
+        let reworded = line
+            .curly_quotes()
+            .or_else(|| line.open_quote(message))
+            .or_else(|| line.key())
+            .or_else(|| line.value(message));
+        reworded.unwrap_or_else(|| {
+            let help = match () {
+                _ if message.contains("array") || message.contains("comma") => {
+                    "a list is written `[\"a\", \"b\"]`: look here and just above for a missing comma or `]`"
+                }
+                _ if message.contains("inline table") => {
+                    "a record is written `{ a = 1, b = 2 }`: look for a missing comma or `}`"
+                }
+                _ => "each line is a `[heading]` or one `key = value`, with text in quotes and `#` before a comment",
+            };
+            plain(&format!("this is not valid TOML: {message}"), help)
+        })
+    }
+}
+
+impl Line<'_> {
+    fn problem(&self, message: impl Into<String>, within: Range<usize>) -> Problem {
+        Problem::new(message).at(Span::new(self.source, self.start + within.start..self.start + within.end))
+    }
+
+    /// Each character that is outside quotes and before any comment, with its offset.
+    fn bare(&self) -> impl Iterator<Item = (usize, char)> {
+        let (mut quote, mut previous) = (None, ' ');
+        let outside = move |&(_, letter): &(usize, char)| {
+            let was_outside = quote.is_none();
+            match quote {
+                None if letter == '"' || (letter == '\'' && !previous.is_alphanumeric()) => quote = Some(letter),
+                Some(open) if letter == open && previous != '\\' => quote = None,
+                _ => {}
+            }
+            previous = letter;
+            was_outside && quote.is_none()
+        };
+        self.text.char_indices().filter(outside).take_while(|&(_, letter)| letter != '#')
+    }
+
+    fn duplicate(&self, key: &str, span: Span) -> Problem {
+        let heading = self.text.trim_start().starts_with('[');
+        let again = if heading { self.text.split('#').next().unwrap_or("").trim() } else { key };
+        let same = |line: &str| {
+            if heading {
+                line.trim_start().starts_with(again)
+            } else {
+                line.split('=').next().is_some_and(|name| name.trim().trim_matches('"') == key.trim_matches('"'))
+            }
+        };
+        let mut end = self.start;
+        let first = self.file[..self.start].split_inclusive('\n').rev().find_map(|line| {
+            end -= line.len();
+            same(line).then(|| Span::new(self.source, end..end + line.trim_end().len()))
+        });
+        let problem = Problem::new(format!("`{}` is given twice", shorten(again))).label(span, "again here");
+        let help = match key {
+            "steps" | "examples" => "write this heading with two brackets each time, as in `[[steps]]`",
+            "name" | "value" => "remove one; if a new step starts here, put `[[steps]]` above it",
+            _ => "remove one, or join the two",
+        };
+        first.into_iter().fold(problem, |problem, first| problem.label(first, "first here")).help(help)
+    }
+
+    fn curly_quotes(&self) -> Option<Problem> {
+        let after_word = |at: usize| self.text[..at].ends_with(char::is_alphanumeric);
+        let (at, quote) = self.bare().find(|&(at, letter)| CURLY.contains(&letter) && !after_word(at))?;
+        let straight = self.text.trim().replace(['“', '”'], "\"").replace(['‘', '’'], "'");
+        Some(
+            self.problem("these are curly quotes, as a word processor types them", at..at + quote.len_utf8())
+                .help(format!("use straight quotes: {}", shorten(&straight))),
+        )
+    }
+
+    fn open_quote(&self, message: &str) -> Option<Problem> {
+        if !(message.contains("basic string")
+            || message.starts_with("invalid literal string")
+            || message.contains("multi-line"))
+        {
+            return None;
+        }
+        let curly = self.text.rfind(['“', '”']).map(|at| at..at + '”'.len_utf8());
+        let help = if curly.is_some() {
+            "this quote is curly: end the text with a straight one, \""
+        } else {
+            "add the closing quote; text of several lines goes between \"\"\" and \"\"\""
+        };
+        Some(self.problem("this text has no closing quote", curly.unwrap_or(self.at..self.at)).help(help))
+    }
+
+    fn key(&self) -> Option<Problem> {
+        let equals = self
+            .bare()
+            .filter(|&(at, letter)| letter == '=' && !self.text[..at].ends_with(['<', '>']))
+            .map(|(at, _)| at)
+            .next()?;
+        let key = self.text[..equals].trim();
+        let allowed = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-');
+        if key.is_empty() || key.contains(['"', '[', '{']) || key.starts_with('\'') || key.chars().all(allowed) {
+            return None;
+        }
+        let from = self.text.len() - self.text.trim_start().len();
+        let problem = self.problem(format!("the key `{}` needs quotes", shorten(key)), from..from + key.len());
+        Some(
+            problem
+                .note("without quotes a key is only letters, digits, `_` and the plain hyphen")
+                .help(format!("write \"{}\"", shorten(key))),
+        )
+    }
+
+    fn value(&self, message: &str) -> Option<Problem> {
+        let opens = self
+            .bare()
+            .take_while(|&(at, _)| at < self.at)
+            .filter(|(_, letter)| matches!(letter, '=' | '[' | '{' | ','))
+            .last();
+        if (opens.is_none() && message.contains('=')) || message.contains("unquoted key") || message.contains("table") {
+            return None;
+        }
+        let from = opens.map_or(0, |(at, _)| at + 1);
+        let whole_value = self.bare().all(|(at, letter)| at >= from || !matches!(letter, '[' | '{'))
+            && opens.is_some_and(|(_, letter)| letter == '=');
+        let stop = self.bare().find(|&(at, letter)| at >= from && !whole_value && matches!(letter, ',' | ']' | '}'));
+        let word = self.text[from..stop.map_or(self.text.len(), |(at, _)| at)].split(" #").next()?;
+        let (from, word) = (from + word.len() - word.trim_start().len(), word.trim());
+        let within = from..from + word.len();
+        if word.is_empty() {
+            return whole_value.then(|| {
+                self.problem("this key has no value", within).help("write one after the `=`; empty text is \"\"")
+            });
+        }
+        if word.starts_with(['"', '\'', '[', '{']) || DeValue::parse(word).is_ok() {
+            let inner_quotes =
+                word.starts_with('"') && word.matches('"').count() > 2 && whole_value && !word.contains(',');
+            return inner_quotes.then(|| {
+                self.problem("this text has double quotes inside double quotes", within)
+                    .help("use single quotes for the inner ones")
+            });
+        }
+        let plain = word.replace(crate::common::text::is_dash, "-");
+        if let Ok(number) = plain.parse::<i64>() {
+            return Some(
+                self.problem(format!("TOML cannot read the number `{word}`"), within)
+                    .help(format!("write {number}, with no leading zero and a plain hyphen for minus")),
+            );
+        }
+        if matches!(word, "True" | "False" | "TRUE" | "FALSE") {
+            return Some(
+                self.problem(format!("`{word}` must be in lower case"), within)
+                    .help(format!("write {}", word.to_lowercase())),
+            );
+        }
+        Some(
+            self.problem(format!("`{}` needs quotes", shorten(word)), within)
+                .help(format!("write \"{}\"", shorten(word))),
+        )
+    }
+}

@@ -1,0 +1,24 @@
+//! Rollbook runs tabletop procedures written in TOML.
+
+mod api;
+mod common;
+mod compile;
+mod dice;
+mod document;
+mod files;
+mod program;
+mod rules;
+mod run;
+mod sheet;
+mod snapshot;
+mod syntax;
+
+pub use api::{Bundled, Job, Report, Request, Rulebook, Runner, Session, ValueRef};
+pub use common::diagnostic::{Diagnostic, Error};
+pub use common::number::Number;
+pub use common::problem::Kind;
+pub use common::text::printable;
+pub use common::value::Value;
+pub use files::{Disk, Files, Memory};
+pub use run::{Answer, Entry, Player, Question, RolledDie, Section, Sheet, Working};
+pub use sheet::{Format, Printer};

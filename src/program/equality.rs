@@ -1,0 +1,128 @@
+//! When two data are the same, and finding one among many.
+
+use std::hash::{BuildHasher, Hash};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use super::{Datum, Fields, Heap, Slice};
+use crate::common::text;
+
+impl Heap {
+    #[inline]
+    pub fn equal(&self, left: Datum, right: Datum) -> bool {
+        match (left, right) {
+            (Datum::Symbol(left), Datum::Symbol(right)) => left.folded() == right.folded(),
+            (Datum::Whole(left), Datum::Whole(right)) => left == right,
+            _ => self.equal_contents(left, right),
+        }
+    }
+
+    fn equal_contents(&self, left: Datum, right: Datum) -> bool {
+        match (left, right) {
+            (Datum::List(left), Datum::List(right)) | (Datum::Fraction(left), Datum::Fraction(right)) => {
+                self.equal_items(left, right)
+            }
+            (Datum::Record(left), Datum::Record(right)) if self.equal_items(left.keys(), right.keys()) => {
+                self.equal_items(left.values(), right.values())
+            }
+            (Datum::Record(left), Datum::Record(right)) => {
+                let keys = Seen::of(self, right.keys());
+                let found = |(key, value)| {
+                    keys.find(self, key).is_some_and(|at| self.equal(value, self.item(right.values(), at)))
+                };
+                left.keys().len() == right.keys().len() && self.fields(left).all(found)
+            }
+            _ if left.is_text() && right.is_text() => {
+                self.as_str(left).zip(self.as_str(right)).is_some_and(|(left, right)| text::same(left, right))
+            }
+            _ => left == right,
+        }
+    }
+
+    #[inline]
+    pub fn equal_items(&self, left: Slice, right: Slice) -> bool {
+        left == right
+            || left.len() == right.len()
+                && self.items(left).iter().zip(self.items(right)).all(|(&left, &right)| self.equal(left, right))
+    }
+
+    #[inline]
+    pub fn position(&self, list: Slice, wanted: Datum) -> Option<usize> {
+        let mut items = self.items(list).iter();
+        match wanted {
+            Datum::Symbol(symbol) => items.position(|&item| match item {
+                Datum::Symbol(other) => other.folded() == symbol.folded(),
+                _ => self.equal_contents(item, wanted),
+            }),
+            _ => items.position(|&item| self.equal(item, wanted)),
+        }
+    }
+
+    #[inline]
+    pub fn field(&self, fields: Fields, key: Datum) -> Option<Datum> {
+        self.position(fields.keys(), key).map(|at| self.item(fields.values(), at))
+    }
+
+    /// The same for data that are equal.
+    fn fingerprint(&self, datum: Datum) -> u64 {
+        fn hash(parts: impl Hash) -> u64 {
+            FxBuildHasher.hash_one(parts)
+        }
+        match datum {
+            Datum::Symbol(_) | Datum::Text(_) => self.text_hash(datum),
+            Datum::List(list) | Datum::Fraction(list) => {
+                self.items(list).iter().fold(1, |so_far, &item| hash((so_far, self.fingerprint(item))))
+            }
+            Datum::Record(fields) => self
+                .fields(fields)
+                .fold(2, |so_far, (key, value)| so_far ^ hash((self.text_hash(key), self.fingerprint(value)))),
+            _ => hash(datum),
+        }
+    }
+}
+
+/// Different data, in the order first seen. A few are searched in turn, and many through a hash.
+#[derive(Default)]
+pub struct Seen {
+    pub items: SmallVec<[Datum; Seen::FEW]>,
+    places: FxHashMap<u64, SmallVec<[u32; 2]>>,
+}
+
+impl Seen {
+    const FEW: usize = 24;
+
+    pub fn of(heap: &Heap, list: Slice) -> Self {
+        let mut seen = Self::default();
+        for &item in heap.items(list) {
+            seen.insert(heap, item);
+        }
+        seen
+    }
+
+    pub fn find(&self, heap: &Heap, datum: Datum) -> Option<usize> {
+        if self.items.len() <= Self::FEW {
+            return self.items.iter().position(|&item| heap.equal(item, datum));
+        }
+        self.places
+            .get(&heap.fingerprint(datum))?
+            .iter()
+            .map(|&at| at as usize)
+            .find(|&at| heap.equal(self.items[at], datum))
+    }
+
+    /// The datum's place, and whether it is new.
+    pub fn insert(&mut self, heap: &Heap, datum: Datum) -> (usize, bool) {
+        if let Some(at) = self.find(heap, datum) {
+            return (at, false);
+        }
+        self.items.push(datum);
+        if self.items.len() > Self::FEW {
+            let first = if self.places.is_empty() { 0 } else { self.items.len() - 1 };
+            for at in first..self.items.len() {
+                self.places.entry(heap.fingerprint(self.items[at])).or_default().push(at as u32);
+            }
+        }
+        (self.items.len() - 1, true)
+    }
+}

@@ -1,0 +1,95 @@
+//! The checked program: rules whose names are indices, ready to run.
+
+mod builtin;
+mod datum;
+mod effects;
+mod equality;
+mod heap;
+mod node;
+mod shape;
+mod shapes;
+mod step;
+mod symbols;
+mod table;
+
+pub use builtin::{Builtin, SIGNATURES};
+pub use datum::{Datum, Fields, Slice, Symbol};
+pub use effects::{Effects, Unit};
+pub use equality::Seen;
+pub use heap::{Heap, Mark};
+pub use node::{Clause, Comprehension, ComputedDice, Node, NodeId, Operation, Read};
+pub use shape::Shape;
+pub use shapes::Shapes;
+pub use step::{
+    Arrangement, Body, Call, Choice, Function, HowMany, Inputs, Loop, Part, Procedure, Rounds, Shown, Step,
+};
+pub use symbols::stable_hash;
+pub use table::{NumberIndex, Pattern, Row, Table};
+
+use crate::common::source::{Sources, Span};
+
+/// Steps, tables and functions are numbered across all the procedures. The main procedure is the first.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub sources: Sources,
+    /// The constants.
+    pub heap: Heap,
+    pub nodes: Vec<Node>,
+    pub tables: Vec<Table>,
+    pub functions: Vec<Function>,
+    pub steps: Vec<Step>,
+    pub procedures: Vec<Procedure>,
+    pub effects: Effects,
+}
+
+impl Program {
+    pub fn node(&self, node: NodeId) -> &Node {
+        &self.nodes[node as usize]
+    }
+
+    pub fn operation(&self, node: NodeId) -> &Operation {
+        &self.node(node).operation
+    }
+
+    pub fn span(&self, node: NodeId) -> Span {
+        self.node(node).span
+    }
+
+    pub fn constant(&self, node: NodeId) -> Option<Datum> {
+        if let Operation::Constant(datum) = self.operation(node) { Some(*datum) } else { None }
+    }
+
+    pub fn step(&self, step: u32) -> &Step {
+        &self.steps[step as usize]
+    }
+
+    pub fn table(&self, table: u32) -> &Table {
+        &self.tables[table as usize]
+    }
+
+    /// The steps of a procedure; none if there is no such procedure, as for an expression on its own.
+    pub fn steps_of(&self, procedure: usize) -> std::ops::Range<u32> {
+        self.procedures.get(procedure).map_or(0..0, |procedure| procedure.steps.clone())
+    }
+
+    /// Visits a node and all below it, but not the tables and functions that they use.
+    pub fn walk(&self, root: NodeId, visit: &mut impl FnMut(NodeId)) {
+        visit(root);
+        self.operation(root).for_each_child(|child, _| self.walk(child, visit));
+    }
+
+    /// The local names from outside a node that it reads, in ascending order.
+    pub fn free_locals(&self, root: NodeId) -> Vec<u32> {
+        fn gather(program: &Program, node: NodeId, named: u32, free: &mut Vec<u32>) {
+            match program.operation(node) {
+                Operation::Local(local) => free.extend(local.checked_sub(named)),
+                operation => operation.for_each_child(|child, more| gather(program, child, named + more, free)),
+            }
+        }
+        let mut free = Vec::new();
+        gather(self, root, 0, &mut free);
+        free.sort_unstable();
+        free.dedup();
+        free
+    }
+}

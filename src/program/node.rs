@@ -1,0 +1,141 @@
+//! An expression whose names have been replaced by indices.
+
+use super::{Builtin, Datum, Slice};
+use crate::common::source::Span;
+use crate::dice::{Dice, Die, Modifier};
+use crate::syntax::Operator;
+
+/// An index into [`Program::nodes`](super::Program::nodes). A node comes after its children.
+pub type NodeId = u32;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub operation: Operation,
+    pub span: Span,
+    /// Whether working it out can involve chance, in its tables and functions too.
+    pub rolls: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Operation {
+    Constant(Datum),
+    /// Counted back from the innermost name in scope.
+    Local(u32),
+    Step(u32),
+    Dice(Box<Dice>),
+    ComputedDice(Box<ComputedDice>),
+    List(Box<[NodeId]>),
+    /// Known keys, and a value for each.
+    Record(Slice, Box<[NodeId]>),
+    /// Keys and values in turn.
+    ComputedRecord(Box<[NodeId]>),
+    Template(Box<[NodeId]>),
+    Comprehension(Box<Comprehension>),
+    Index(NodeId, NodeId),
+    Read(Box<Read>),
+    /// Whether a table has a row for a key.
+    Has(u32, NodeId),
+    /// The cells of all a table's rows.
+    Cells(u32),
+    /// This many different rows of a table.
+    Draw(u32, NodeId),
+    Call(u32, Box<[NodeId]>),
+    Builtin(Builtin, Box<[NodeId]>),
+    Repeat {
+        count: NodeId,
+        item: NodeId,
+        sorted: bool,
+    },
+    Maximum(NodeId),
+    Negate(NodeId),
+    Not(NodeId),
+    Binary(Operator, NodeId, NodeId),
+    If(NodeId, NodeId, NodeId),
+    Let(NodeId, NodeId),
+}
+
+#[derive(Clone, Debug)]
+pub struct ComputedDice {
+    pub count: NodeId,
+    /// The die, or else its number of sides.
+    pub die: Result<Die, NodeId>,
+    pub modifiers: Vec<Modifier<NodeId>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comprehension {
+    pub clauses: Vec<Clause>,
+    pub key: Option<NodeId>,
+    pub item: NodeId,
+    /// For `any` and `all` of items that roll nothing: the item that settles the answer.
+    pub settled_by: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Clause {
+    For(NodeId),
+    If(NodeId),
+}
+
+/// A roll on a table if there are no keys, else a lookup.
+#[derive(Clone, Debug)]
+pub struct Read {
+    pub table: u32,
+    pub keys: Box<[NodeId]>,
+    /// The name of the column or field, if only one is read.
+    pub column: Option<NodeId>,
+    /// That column's position, if it is known.
+    pub position: Option<u32>,
+}
+
+impl Operation {
+    /// Visits each child, with how many local names this node brings into scope for it.
+    pub fn for_each_child(&self, mut visit: impl FnMut(NodeId, u32)) {
+        let mut plain = |children: &[NodeId]| children.iter().for_each(|&child| visit(child, 0));
+        match self {
+            Self::Constant(_) | Self::Local(_) | Self::Step(_) | Self::Dice(_) | Self::Cells(_) => {}
+            Self::List(children)
+            | Self::Record(_, children)
+            | Self::ComputedRecord(children)
+            | Self::Template(children)
+            | Self::Builtin(_, children) => plain(children),
+            Self::Has(_, child)
+            | Self::Draw(_, child)
+            | Self::Maximum(child)
+            | Self::Negate(child)
+            | Self::Not(child) => plain(&[*child]),
+            Self::Index(left, right) | Self::Binary(_, left, right) | Self::Repeat { count: left, item: right, .. } => {
+                plain(&[*left, *right])
+            }
+            Self::If(condition, then, otherwise) => plain(&[*condition, *then, *otherwise]),
+            Self::Read(read) => {
+                plain(&read.keys);
+                plain(read.column.as_slice());
+            }
+            Self::ComputedDice(dice) => {
+                plain(&[dice.count]);
+                plain(dice.die.as_ref().err().copied().as_slice());
+                dice.modifiers.iter().for_each(|modifier| {
+                    if let Modifier::Select(_, amount) = modifier {
+                        plain(&[*amount])
+                    }
+                });
+            }
+            Self::Let(value, body) => {
+                visit(*value, 0);
+                visit(*body, 1);
+            }
+            // Each argument is worked out with the earlier ones already in place.
+            Self::Call(_, arguments) => (0..).zip(arguments).for_each(|(placed, &argument)| visit(argument, placed)),
+            Self::Comprehension(comprehension) => {
+                let mut named = 0;
+                for clause in &comprehension.clauses {
+                    let (Clause::For(child) | Clause::If(child)) = *clause;
+                    visit(child, named);
+                    named += u32::from(matches!(clause, Clause::For(_)));
+                }
+                comprehension.key.into_iter().chain([comprehension.item]).for_each(|child| visit(child, named));
+            }
+        }
+    }
+}

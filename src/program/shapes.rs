@@ -1,0 +1,394 @@
+//! Following the possible values of expressions through tables, functions and steps, without running anything.
+
+use rustc_hash::FxHashMap;
+
+use super::{Body, Builtin, Clause, HowMany, NodeId, Operation, Program, Read, Rounds, Shape};
+use crate::common::limits;
+use crate::common::text;
+use crate::common::value::Value;
+use crate::syntax::Operator;
+
+/// Past this much work, or this depth, everything further is taken as unknown.
+const EFFORT: usize = 4_000_000;
+const DEPTH: usize = 200;
+/// Times that a loop or a cycle is followed to see whether its shape stops growing.
+const PASSES: usize = 4;
+
+/// A table, and the one column that is read of it, folded.
+type Cells = (u32, Option<String>);
+
+pub struct Shapes<'p> {
+    program: &'p Program,
+    /// For each step: its value, and what its body gives in one round.
+    steps: FxHashMap<u32, (Shape, Shape)>,
+    cells: FxHashMap<Cells, Shape>,
+    /// The tables being followed, each with what it is assumed to give if it leads back to itself.
+    open_cells: Vec<(Cells, Shape)>,
+    /// The outermost of those that an assumption has been read from.
+    assumed: usize,
+    open_functions: Vec<u32>,
+    locals: Vec<Shape>,
+    effort: usize,
+    depth: usize,
+    /// If wanted: all that each node was seen to give, wherever it was used from.
+    pub seen: Option<FxHashMap<NodeId, Shape>>,
+}
+
+impl<'p> Shapes<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let (steps, cells, open_cells, open_functions, locals) = Default::default();
+        Self {
+            program,
+            steps,
+            cells,
+            open_cells,
+            assumed: usize::MAX,
+            open_functions,
+            locals,
+            effort: 0,
+            depth: 0,
+            seen: None,
+        }
+    }
+
+    /// Whether everything was followed to its end. If not, `seen` lacks what was skipped.
+    pub fn is_complete(&self) -> bool {
+        self.effort <= EFFORT
+    }
+
+    pub fn step(&mut self, step: u32) -> Shape {
+        self.step_and_body(step).0
+    }
+
+    /// What a step's body gives in one round.
+    pub fn body(&mut self, step: u32) -> Shape {
+        self.step_and_body(step).1
+    }
+
+    fn step_and_body(&mut self, index: u32) -> (Shape, Shape) {
+        if let Some(known) = self.steps.get(&index) {
+            return known.clone();
+        }
+        let mut shapes = self.follow_step(index);
+        let sets_it = |step: &super::Step| matches!(&step.body, Body::Call(call) if call.settings.iter().any(|(set, _)| *set == index));
+        if !self.program.step(index).is_choice()
+            && index >= self.program.steps_of(0).end
+            && self.program.steps.iter().any(sets_it)
+        {
+            shapes = (Shape::any(), Shape::any());
+        }
+        self.steps.insert(index, shapes.clone());
+        shapes
+    }
+
+    fn follow_step(&mut self, index: u32) -> (Shape, Shape) {
+        let step = self.program.step(index);
+        let (mut value, body) = match step.rounds {
+            Rounds::Once => {
+                let body = self.follow_body(&step.body, &[]);
+                (body.clone(), body)
+            }
+            Rounds::Each(items) | Rounds::For(items) => {
+                let items = self.of(items).keys();
+                let body = self.follow_body(&step.body, std::slice::from_ref(&items));
+                (
+                    if let Rounds::Each(_) = step.rounds {
+                        Shape::record_of(&items, &body)
+                    } else {
+                        Shape::list(body.clone())
+                    },
+                    body,
+                )
+            }
+            Rounds::Loop(parts) => {
+                let (mut state, item, mut body) =
+                    (self.of(parts.start), parts.items.map(|items| self.of(items).keys()), Shape::default());
+                for pass in 1..=PASSES + 1 {
+                    let round: Vec<Shape> = [state.clone()].into_iter().chain(item.clone()).collect();
+                    parts.condition.into_iter().for_each(|condition| _ = self.with(&round, condition));
+                    body = self.follow_body(&step.body, &round);
+                    match state.clone().or(&self.with(&[&round[..], &[body.clone()]].concat(), parts.next)) {
+                        grown if grown == state => break,
+                        grown => state = if pass >= PASSES { Shape::any() } else { grown },
+                    }
+                }
+                (state, body)
+            }
+        };
+        if self.seen.is_some() {
+            step.when.into_iter().for_each(|when| _ = self.of(when));
+            [step.until, step.reroll_unless, step.require]
+                .into_iter()
+                .flatten()
+                .for_each(|test| _ = self.with(&[value.clone()], test));
+        }
+        if step.when.is_some() {
+            value = value.or(&step.otherwise.map_or(Shape::of(&Value::Null), |otherwise| self.of(otherwise)));
+        }
+        (value, body)
+    }
+
+    fn follow_body(&mut self, body: &Body, round: &[Shape]) -> Shape {
+        let mut others = Vec::new();
+        let shape = match body {
+            Body::Nothing => Shape::of(&Value::Null),
+            Body::Value(value) => self.with(round, *value),
+            Body::Choice(choice) => {
+                let option = self.with(round, choice.options).keys().or(&if choice.open {
+                    Shape::any_text()
+                } else {
+                    Shape::default()
+                });
+                let judging = [round, &[Shape::list(option.clone()), option.clone()]].concat();
+                let judges = [choice.allow, choice.purse.map(|purse| purse.1), choice.best, choice.weight];
+                if self.seen.is_some() {
+                    judges.into_iter().flatten().for_each(|judge| _ = self.with(&judging, judge));
+                }
+                others.extend(choice.wishes.into_iter().chain(choice.purse.map(|purse| purse.0)));
+                match choice.how_many {
+                    HowMany::One => option,
+                    HowMany::Exactly(count) | HowMany::UpTo(count) => (others.push(count), Shape::list(option)).1,
+                }
+            }
+            Body::Arrangement(arrangement) => {
+                others.extend(
+                    [Some(arrangement.numbers), arrangement.minimums, arrangement.prefer].into_iter().flatten(),
+                );
+                Shape::record_of(&self.with(round, arrangement.into).keys(), &Shape::number())
+            }
+            Body::Call(call) => {
+                others.extend(call.settings.iter().map(|(_, value)| value));
+                let outputs = &self.program.procedures[call.procedure].outputs;
+                Shape::record(
+                    outputs.iter().map(|&step| (self.program.step(step).name.clone(), self.step(step))).collect(),
+                )
+            }
+        };
+        if self.seen.is_some() {
+            others.into_iter().for_each(|node| _ = self.with(round, node));
+        }
+        shape
+    }
+
+    fn with(&mut self, locals: &[Shape], node: NodeId) -> Shape {
+        self.locals.extend_from_slice(locals);
+        let shape = self.of(node);
+        self.locals.truncate(self.locals.len() - locals.len());
+        shape
+    }
+
+    /// The shape of a node that reads no local name from outside itself.
+    pub fn of(&mut self, node: NodeId) -> Shape {
+        if self.depth > DEPTH {
+            self.effort = usize::MAX;
+        }
+        if self.effort > EFFORT {
+            return Shape::any();
+        }
+        self.depth += 1;
+        let shape = limits::with_stack(|| self.follow(node));
+        self.depth -= 1;
+        self.effort = self.effort.saturating_add(shape.size());
+        if let Some(seen) = &mut self.seen {
+            let so_far = seen.entry(node).or_default();
+            *so_far = std::mem::take(so_far).or(&shape);
+        }
+        if shape.size() > EFFORT / 8 { Shape::any() } else { shape }
+    }
+
+    fn each_of(&mut self, nodes: &[NodeId]) -> Vec<Shape> {
+        nodes.iter().map(|&node| self.of(node)).collect()
+    }
+
+    /// Follows nodes that do not shape the result, if what they give is being recorded.
+    fn visit(&mut self, nodes: &[NodeId]) {
+        if self.seen.is_some() {
+            self.each_of(nodes);
+        }
+    }
+
+    fn follow(&mut self, node: NodeId) -> Shape {
+        let program = self.program;
+        match program.operation(node) {
+            Operation::Constant(datum) => Shape::of(&program.heap.export(*datum)),
+            Operation::Local(local) => {
+                self.locals.iter().rev().nth(*local as usize).cloned().unwrap_or_else(Shape::any)
+            }
+            Operation::Step(step) => self.step(*step),
+            operation @ (Operation::Dice(_) | Operation::ComputedDice(_) | Operation::Has(..) | Operation::Not(_)) => {
+                operation.for_each_child(|child, _| self.visit(&[child]));
+                if matches!(operation, Operation::Has(..) | Operation::Not(_)) {
+                    Shape::flag()
+                } else {
+                    Shape::number()
+                }
+            }
+            Operation::List(items) => Shape::list(self.each_of(items).into_iter().collect()),
+            Operation::Record(keys, values) => {
+                let keys = program
+                    .heap
+                    .items(*keys)
+                    .iter()
+                    .map(|&key| program.heap.as_str(key).unwrap_or_default().to_owned());
+                Shape::record(keys.zip(self.each_of(values)).collect())
+            }
+            Operation::ComputedRecord(parts) => {
+                self.each_of(parts).chunks(2).map(|pair| Shape::record_of(&pair[0], &pair[1])).collect()
+            }
+            Operation::Template(parts) => {
+                self.each_of(parts).iter().fold(Shape::of(&"".into()), |text, part| text.followed_by(part))
+            }
+            Operation::Comprehension(comprehension) => self.comprehension(comprehension),
+            Operation::Index(target, key) => {
+                let target = self.of(*target);
+                self.visit(&[*key]);
+                self.known_key(*key).map_or_else(|| target.values(), |key| target.part(&key).unwrap_or_else(Shape::any))
+            }
+            Operation::Read(read) => self.read(read),
+            Operation::Cells(table) => Shape::list(self.table(*table, None)),
+            Operation::Draw(table, count) => (self.visit(&[*count]), Shape::list(self.table(*table, None))).1,
+            Operation::Call(function, arguments) => self.call(*function, arguments),
+            Operation::Builtin(builtin, arguments) => builtin_shape(*builtin, &self.each_of(arguments)),
+            Operation::Repeat { count, item, .. } => (self.visit(&[*count]), Shape::list(self.of(*item))).1,
+            Operation::Maximum(inner) | Operation::Negate(inner) => self.of(*inner),
+            Operation::Binary(
+                operator @ (Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide),
+                left,
+                right,
+            ) => {
+                let (left, right) = (self.of(*left), self.of(*right));
+                let joins_text = *operator == Operator::Add && (left.can_be_text() || right.can_be_text());
+                left.combined(&right).or(&if joins_text { left.followed_by(&right) } else { Shape::default() })
+            }
+            Operation::Binary(_, left, right) => (self.visit(&[*left, *right]), Shape::flag()).1,
+            Operation::If(condition, then, otherwise) => {
+                (self.visit(&[*condition]), self.of(*then).or(&self.of(*otherwise))).1
+            }
+            Operation::Let(value, body) => {
+                let value = self.of(*value);
+                self.with(&[value], *body)
+            }
+        }
+    }
+
+    fn known_key(&self, key: NodeId) -> Option<String> {
+        Some(self.program.heap.export(self.program.constant(key)?).to_string())
+    }
+
+    fn comprehension(&mut self, comprehension: &super::Comprehension) -> Shape {
+        let outside = self.locals.len();
+        for clause in &comprehension.clauses {
+            match *clause {
+                Clause::If(condition) => self.visit(&[condition]),
+                Clause::For(list) => {
+                    let item = self.of(list).keys();
+                    self.locals.push(item);
+                }
+            }
+        }
+        let (key, item) = (comprehension.key.map(|key| self.of(key)), self.of(comprehension.item));
+        self.locals.truncate(outside);
+        match key {
+            _ if comprehension.settled_by.is_some() => Shape::flag(),
+            Some(key) => Shape::record_of(&key, &item),
+            None => Shape::list(item),
+        }
+    }
+
+    fn call(&mut self, function: u32, arguments: &[NodeId]) -> Shape {
+        let outside = self.locals.len();
+        for &argument in arguments {
+            let argument = self.of(argument);
+            self.locals.push(argument);
+        }
+        // A function that calls itself is followed once more, knowing nothing of its arguments.
+        let open = self.open_functions.iter().filter(|&&open| open == function).count();
+        if open == 1 {
+            self.locals[outside..].fill(Shape::any());
+        }
+        self.open_functions.push(function);
+        let shape = if open > 1 { Shape::any() } else { self.of(self.program.functions[function as usize].body) };
+        self.open_functions.pop();
+        self.locals.truncate(outside);
+        shape
+    }
+
+    fn read(&mut self, read: &Read) -> Shape {
+        self.visit(&read.keys);
+        self.visit(read.column.as_slice());
+        match read.column.map(|column| self.known_key(column)) {
+            Some(None) => self.table(read.table, None).values(),
+            column => self.table(read.table, column.flatten()),
+        }
+    }
+
+    /// What any row of a table can give, or any cell of one column.
+    pub fn table(&mut self, table: u32, column: Option<String>) -> Shape {
+        let cells = (table, column.map(|column| text::fold(&column).into_owned()));
+        if let Some(known) = self.cells.get(&cells) {
+            return known.clone();
+        }
+        if let Some(at) = self.open_cells.iter().position(|(open, _)| *open == cells) {
+            self.assumed = self.assumed.min(at);
+            return self.open_cells[at].1.clone();
+        }
+        let (at, outer) = (self.open_cells.len(), self.assumed);
+        let mut shape = Shape::default();
+        for pass in 1..=PASSES + 1 {
+            self.assumed = usize::MAX;
+            self.open_cells.push((cells.clone(), shape.clone()));
+            let grown = shape.clone().or(&self.rows(&cells));
+            self.open_cells.pop();
+            let settled = self.assumed > at || grown == shape;
+            shape = if settled || pass < PASSES { grown } else { Shape::any() };
+            if settled {
+                break;
+            }
+        }
+        if self.assumed >= at {
+            self.cells.insert(cells, shape.clone());
+            self.assumed = usize::MAX;
+        }
+        self.assumed = self.assumed.min(outer);
+        shape
+    }
+
+    fn rows(&mut self, (table, column): &Cells) -> Shape {
+        let table = self.program.table(*table);
+        self.visit(table.roll.as_slice());
+        let cell = |row: &super::Row| {
+            let Some(column) = column else { return self.with(&[Shape::any()], row.cell) };
+            let Operation::Record(keys, cells) = self.program.operation(row.cell) else {
+                return self.with(&[Shape::any()], row.cell).part(column).unwrap_or_default();
+            };
+            // The other columns may read later steps, and so this one again.
+            let heap = &self.program.heap;
+            let at =
+                heap.items(*keys).iter().position(|&key| heap.as_str(key).is_some_and(|key| text::same(key, column)));
+            at.map(|at| self.with(&[Shape::any()], cells[at])).unwrap_or_default()
+        };
+        table.rows.iter().map(cell).collect()
+    }
+}
+
+fn builtin_shape(builtin: Builtin, arguments: &[Shape]) -> Shape {
+    use Builtin::*;
+    let first = &arguments[0];
+    match builtin {
+        Abs | Ceil | Floor | Len | Mod | Round => Shape::number(),
+        All | Any | Covers => Shape::flag(),
+        Join | Signed => Shape::any_text(),
+        Text => Shape::of(&"".into()).followed_by(first),
+        Split => Shape::list(Shape::any_text()),
+        Range => Shape::list(Shape::number()),
+        Keys => Shape::list(first.keys()),
+        First | Last | Pick => first.values(),
+        Sum | Min | Max if arguments.len() == 1 => first.values().combined(&Shape::number()),
+        Sum | Min | Max | Clamp | Merge | Maximum | Pool | Repeat => arguments.iter().cloned().collect(),
+        Get => first.values().or(&arguments[2]),
+        Record => Shape::record_of(&first.keys(), &arguments[1].values()),
+        Tally => Shape::record_of(&first.values(), &Shape::number()),
+        Flatten => Shape::list(first.values().or(&first.values().values())),
+        Draw | Highest | Lowest | Reverse | Sort | Take | Unique | Values => Shape::list(first.values()),
+    }
+}

@@ -1,0 +1,204 @@
+//! A step whose keys are known to make sense together.
+//!
+//! Local names come into scope in this order: a loop's own name, the item of `each` or `for`, then for the keys
+//! that judge an option the picks so far and `option`, or for `next` the `result`. The keys that test the whole step
+//! see only its own name.
+
+use super::NodeId;
+use crate::common::source::Span;
+
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    pub name: String,
+    pub span: Span,
+    /// Tells this step's dice from every other's.
+    pub stream: u64,
+    pub when: Option<NodeId>,
+    pub otherwise: Option<NodeId>,
+    pub rounds: Rounds,
+    pub body: Body,
+    pub until: Option<NodeId>,
+    pub reroll_unless: Option<NodeId>,
+    pub require: Option<NodeId>,
+    /// It has no `when`, rounds or tests, so that its body is all there is to do.
+    pub is_plain: bool,
+    pub start_over: bool,
+    pub because: Option<String>,
+    pub prompt: Option<String>,
+    pub label: Option<String>,
+    pub section: Option<String>,
+    pub shown: Shown,
+    /// What it depends on when left alone.
+    pub inputs: Inputs,
+    /// What the tests on it depend on when its value is fixed.
+    pub inputs_when_set: Inputs,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Inputs {
+    /// In ascending order, through tables and functions too.
+    pub steps: Vec<u32>,
+    pub rolls: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shown {
+    #[default]
+    Plain,
+    As(NodeId),
+    DataOnly,
+    Private,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Rounds {
+    #[default]
+    Once,
+    Each(NodeId),
+    For(NodeId),
+    Loop(Loop),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Loop {
+    pub start: NodeId,
+    pub items: Option<NodeId>,
+    pub condition: Option<NodeId>,
+    pub next: NodeId,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Body {
+    /// A bare requirement, or a loop that needs only `next`.
+    #[default]
+    Nothing,
+    Value(NodeId),
+    Choice(Box<Choice>),
+    Arrangement(Arrangement),
+    Call(Call),
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub options: NodeId,
+    pub how_many: HowMany,
+    pub repeats: bool,
+    pub open: bool,
+    pub allow: Option<NodeId>,
+    /// The budget, then the cost of an option.
+    pub purse: Option<(NodeId, NodeId)>,
+    /// A list; `default` is a list of one.
+    pub wishes: Option<NodeId>,
+    pub best: Option<NodeId>,
+    pub weight: Option<NodeId>,
+    /// Whether the judging keys read the picks so far, which then have to be made into a list.
+    pub reads_picks: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum HowMany {
+    One,
+    Exactly(NodeId),
+    UpTo(NodeId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arrangement {
+    pub numbers: NodeId,
+    pub into: NodeId,
+    pub minimums: Option<NodeId>,
+    pub prefer: Option<NodeId>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub procedure: usize,
+    /// Steps of the called procedure, each with what it is set to.
+    pub settings: Vec<(u32, NodeId)>,
+}
+
+/// The part that an expression plays in a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Makes the value, so is not needed when the value is set.
+    Makes,
+    /// Says which values are legal.
+    Rules,
+}
+
+impl Step {
+    pub fn is_choice(&self) -> bool {
+        matches!(self.body, Body::Choice(_) | Body::Arrangement(_))
+    }
+
+    /// Whether the step is done in rounds that can each be set.
+    pub fn has_rounds(&self) -> bool {
+        match self.rounds {
+            Rounds::Once => false,
+            Rounds::Loop(_) => !matches!(self.body, Body::Nothing | Body::Value(_)),
+            Rounds::Each(_) | Rounds::For(_) => true,
+        }
+    }
+
+    /// Every expression that a run of the step can work out.
+    pub fn expressions(&self) -> Vec<(NodeId, Part)> {
+        let mut rules = vec![self.when, self.until, self.require];
+        let mut makes = vec![self.otherwise, self.reroll_unless];
+        match self.rounds {
+            Rounds::Once => {}
+            Rounds::Each(items) | Rounds::For(items) => rules.push(Some(items)),
+            Rounds::Loop(parts) => makes.extend([Some(parts.start), parts.items, parts.condition, Some(parts.next)]),
+        }
+        match &self.body {
+            Body::Nothing => {}
+            Body::Value(value) => makes.push(Some(*value)),
+            Body::Choice(choice) => {
+                let count = if let HowMany::Exactly(count) | HowMany::UpTo(count) = choice.how_many {
+                    Some(count)
+                } else {
+                    None
+                };
+                rules.extend([
+                    Some(choice.options),
+                    count,
+                    choice.allow,
+                    choice.purse.map(|purse| purse.0),
+                    choice.purse.map(|purse| purse.1),
+                ]);
+                makes.extend([choice.wishes, choice.best, choice.weight]);
+            }
+            Body::Arrangement(arrangement) => {
+                rules.extend([Some(arrangement.numbers), Some(arrangement.into), arrangement.minimums]);
+                makes.push(arrangement.prefer);
+            }
+            Body::Call(call) => makes.extend(call.settings.iter().map(|&(_, value)| Some(value))),
+        }
+        let tagged = |nodes: Vec<Option<NodeId>>, part| nodes.into_iter().flatten().map(move |node| (node, part));
+        tagged(rules, Part::Rules).chain(tagged(makes, Part::Makes)).collect()
+    }
+}
+
+/// What a called procedure, or the main one, is made of.
+#[derive(Clone, Debug, Default)]
+pub struct Procedure {
+    pub title: Option<String>,
+    pub steps: std::ops::Range<u32>,
+    pub first_table: u32,
+    pub first_function: u32,
+    /// The steps that are not private, and their names as the keys of a record.
+    pub outputs: Vec<u32>,
+    pub output_keys: super::Slice,
+    pub heading: Option<NodeId>,
+    pub sections: Vec<String>,
+    pub compact: bool,
+    /// By folded name.
+    pub labels: rustc_hash::FxHashMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub name: String,
+    pub span: Span,
+    pub wanted: bool,
+    pub body: NodeId,
+}

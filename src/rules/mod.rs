@@ -1,0 +1,51 @@
+//! Documents laid over one another: each table, function and step as it stands after all house rules.
+
+mod calls;
+mod coverage;
+mod faces;
+mod layer;
+mod row;
+mod steps;
+mod table;
+mod table_change;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+pub use row::{Pattern, Row, RowKey};
+pub use table::{Kind as TableKind, Table};
+
+use crate::common::source::{Name, Span};
+use crate::document::{Example, Function, Sheet, Step};
+
+/// One procedure with its own names.
+#[derive(Debug, Default)]
+pub struct Procedure {
+    /// The files that made it, in the order applied.
+    pub files: Vec<u32>,
+    pub title: Option<Name>,
+    pub description: Option<Name>,
+    pub tables: IndexMap<String, Table, FxBuildHasher>,
+    pub functions: IndexMap<String, Function, FxBuildHasher>,
+    pub steps: Vec<Step>,
+    /// Steps that a house rule took out, each where it did so.
+    pub removed: Vec<Name>,
+    /// By folded name.
+    pub labels: IndexMap<String, String, FxBuildHasher>,
+    pub sheet: Sheet,
+    /// For the `call` key at each place, the procedure that it runs.
+    pub calls: Vec<(Span, usize)>,
+}
+
+/// The procedure that was asked for, then those that it calls.
+#[derive(Debug)]
+pub struct Rules {
+    pub procedures: Vec<Procedure>,
+    pub examples: Vec<Example>,
+}
+
+impl Procedure {
+    pub fn position(&self, step: &str) -> Option<usize> {
+        self.steps.iter().position(|known| known.name.text == step)
+    }
+}

@@ -1,0 +1,218 @@
+//! Operators on numbers, text, lists and records.
+
+use std::cmp::Ordering;
+
+use super::{Chance, Machine};
+use crate::common::problem::{Fallible, Problem};
+use crate::common::text;
+use crate::program::{Datum, Fields, NodeId, Seen};
+use crate::syntax::Operator;
+
+/// A way to make one number of two, which also works field by field on records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Combine {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Least,
+    Greatest,
+}
+
+impl<C: Chance> Machine<'_, C> {
+    #[inline(always)]
+    pub(super) fn binary(&mut self, operator: Operator, left: Datum, right: Datum) -> Fallible<Datum> {
+        Ok(match operator {
+            Operator::Add => return self.combine(Combine::Add, left, right),
+            Operator::Subtract => return self.combine(Combine::Subtract, left, right),
+            Operator::Multiply => return self.combine(Combine::Multiply, left, right),
+            Operator::Divide => return self.combine(Combine::Divide, left, right),
+            Operator::Equal | Operator::NotEqual => self.equal(left, right)? == (operator == Operator::Equal),
+            Operator::In | Operator::NotIn => self.contains(right, left)? == (operator == Operator::In),
+            Operator::Less => self.compare(left, right)?.is_lt(),
+            Operator::LessOrEqual => self.compare(left, right)?.is_le(),
+            Operator::Greater => self.compare(left, right)?.is_gt(),
+            Operator::GreaterOrEqual => self.compare(left, right)?.is_ge(),
+            Operator::And => self.as_flag(left)? && self.as_flag(right)?,
+            Operator::Or => self.as_flag(left)? || self.as_flag(right)?,
+        }
+        .into())
+    }
+
+    #[inline]
+    fn equal(&mut self, left: Datum, right: Datum) -> Fallible<bool> {
+        if !matches!(left, Datum::Whole(_) | Datum::Symbol(_)) {
+            self.spend(self.heap.size(left))?;
+        }
+        Ok(self.heap.equal(left, right))
+    }
+
+    #[inline]
+    fn compare(&self, left: Datum, right: Datum) -> Fallible<Ordering> {
+        match (left, right) {
+            (Datum::Whole(left), Datum::Whole(right)) => Ok(left.cmp(&right)),
+            _ => self.compare_fractions(left, right),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_fractions(&self, left: Datum, right: Datum) -> Fallible<Ordering> {
+        Ok(self.as_number(left)?.cmp(&self.as_number(right)?))
+    }
+
+    #[inline(never)]
+    fn contains(&mut self, collection: Datum, item: Datum) -> Fallible<bool> {
+        let list = self.as_keys(collection).map_err(|problem| {
+            if collection.is_text() {
+                problem.help("compare text with `==`, or look in `split(text, '/')`")
+            } else {
+                problem
+            }
+        })?;
+        let item = if matches!(collection, Datum::Record(_)) && item.is_number() { self.heap.key(item)? } else { item };
+        self.spend(self.heap.size(Datum::List(list)) / 4)?;
+        Ok(self.heap.position(list, item).is_some())
+    }
+
+    #[inline(never)]
+    pub(super) fn negate(&mut self, operand: NodeId) -> Fallible<Datum> {
+        let operand = self.evaluate(operand)?;
+        self.combine(Combine::Multiply, operand, Datum::Whole(-1))
+    }
+
+    #[inline(always)]
+    pub fn combine(&mut self, how: Combine, left: Datum, right: Datum) -> Fallible<Datum> {
+        if let (Datum::Whole(left), Datum::Whole(right)) = (left, right)
+            && let Some(whole) = match how {
+                Combine::Add => left.checked_add(right),
+                Combine::Subtract => left.checked_sub(right),
+                Combine::Multiply => left.checked_mul(right),
+                Combine::Least => Some(left.min(right)),
+                Combine::Greatest => Some(left.max(right)),
+                Combine::Divide => None,
+            }
+        {
+            return Ok(Datum::Whole(whole));
+        }
+        self.combine_others(how, left, right)
+    }
+
+    #[inline(never)]
+    fn combine_others(&mut self, how: Combine, left: Datum, right: Datum) -> Fallible<Datum> {
+        let start = self.scratch.len();
+        match (how, left, right) {
+            (Combine::Add, ..) if left.is_text() || right.is_text() => {
+                self.scratch.extend([left, right]);
+                self.collect_text(start, None)
+            }
+            (_, Datum::Record(left), Datum::Record(right)) => self.join_records(left, right, Some(how)),
+            (_, Datum::Record(fields), _) | (_, _, Datum::Record(fields)) if left.is_number() || right.is_number() => {
+                self.spend(fields.values().len() as u64)?;
+                for index in 0..fields.values().len() {
+                    let field = self.heap.item(fields.values(), index);
+                    let value = if left.is_number() {
+                        self.combine(how, left, field)
+                    } else {
+                        self.combine(how, field, right)
+                    }?;
+                    self.scratch.push(value);
+                }
+                Ok(Datum::Record(Fields::new(fields.keys(), self.collect(start)?)))
+            }
+            (Combine::Add, Datum::List(first), Datum::List(second)) if first.is_empty() || second.is_empty() => {
+                Ok(if first.is_empty() { right } else { left })
+            }
+            (Combine::Add, Datum::List(first), Datum::List(second)) => {
+                self.spend((first.len() + second.len()) as u64 / 4)?;
+                self.scratch.extend_from_slice(self.heap.items(first));
+                self.scratch.extend_from_slice(self.heap.items(second));
+                self.collect(start).map(Datum::List)
+            }
+            (Combine::Subtract, Datum::List(items), Datum::List(unwanted)) => {
+                self.spend(self.heap.size(left) + self.heap.size(right))?;
+                let unwanted = Seen::of(&self.heap, unwanted);
+                self.scratch
+                    .extend(self.heap.items(items).iter().filter(|&&item| unwanted.find(&self.heap, item).is_none()));
+                self.collect(start).map(Datum::List)
+            }
+            _ => self.combine_numbers(how, left, right),
+        }
+    }
+
+    fn combine_numbers(&mut self, how: Combine, left: Datum, right: Datum) -> Fallible<Datum> {
+        let (a, b) = (self.as_number(left)?, self.as_number(right)?);
+        let number = match how {
+            Combine::Add => a.plus(b)?,
+            Combine::Subtract => a.minus(b)?,
+            Combine::Multiply => a.times(b)?,
+            Combine::Divide => a.over(b)?,
+            Combine::Least => return Ok(if b < a { right } else { left }),
+            Combine::Greatest => return Ok(if b > a { right } else { left }),
+        };
+        self.heap.number(number)
+    }
+
+    /// The fields of both records. Those that they share are combined, or with no `how` taken from the right.
+    pub(super) fn join_records(&mut self, left: Fields, right: Fields, how: Option<Combine>) -> Fallible<Datum> {
+        let (start, length) = (self.scratch.len(), left.keys().len());
+        self.spend(((length + 8) * (right.keys().len() + 8) / 16) as u64)?;
+        self.scratch.extend_from_slice(self.heap.items(left.values()));
+        let mut new_keys = smallvec::SmallVec::<[Datum; 16]>::new();
+        for index in 0..right.keys().len() {
+            let (key, value) = (self.heap.item(right.keys(), index), self.heap.item(right.values(), index));
+            // Records of one kind have their keys in one order.
+            let shared = if index < length && self.heap.item(left.keys(), index) == key {
+                Some(index)
+            } else {
+                self.heap.position(left.keys(), key)
+            };
+            let value = match (how, shared) {
+                (Some(how), Some(at)) => self.combine(how, self.scratch[start + at], value)?,
+                (Some(how @ (Combine::Subtract | Combine::Multiply | Combine::Divide)), None) => {
+                    self.combine(how, Datum::Whole(0), value)?
+                }
+                _ => value,
+            };
+            match shared {
+                Some(at) => self.scratch[start + at] = value,
+                None => (self.scratch.push(value), new_keys.push(key)).0,
+            }
+        }
+        let values = self.collect(start)?;
+        if new_keys.is_empty() {
+            return Ok(Datum::Record(Fields::new(left.keys(), values)));
+        }
+        new_keys.insert_from_slice(0, self.heap.items(left.keys()));
+        let keys = self.heap.list(&new_keys)?;
+        Ok(Datum::Record(Fields::new(self.heap.keys(keys)?, values)))
+    }
+
+    /// The order of a sorted list: numbers by size, and text by the alphabet.
+    pub(super) fn order(heap: &crate::program::Heap, left: Datum, right: Datum) -> Ordering {
+        match (left, right) {
+            (Datum::Whole(left), Datum::Whole(right)) => left.cmp(&right),
+            _ => heap
+                .as_number(left)
+                .cmp(&heap.as_number(right))
+                .then_with(|| heap.as_str(left).map(text::fold).cmp(&heap.as_str(right).map(text::fold))),
+        }
+    }
+
+    pub(super) fn check_sortable(&self, items: &[Datum]) -> Fallible<()> {
+        let like_first = |item: &&Datum| if items[0].is_text() { item.is_text() } else { item.is_number() };
+        match items.iter().find(|item| !like_first(item)) {
+            Some(&odd) => Err(Problem::new(format!("cannot sort {} among these", self.heap.describe(odd)))
+                .help("sort all numbers or all text; `sort(list, by)` sorts anything else")),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) fn sort_scratch(&mut self, start: usize, descending: bool) -> Fallible<()> {
+        self.check_sortable(&self.scratch[start..])?;
+        let (heap, items) = (&self.heap, &mut self.scratch[start..]);
+        items.sort_by(
+            |&left, &right| if descending { Self::order(heap, right, left) } else { Self::order(heap, left, right) },
+        );
+        self.spend(4 * (self.scratch.len() - start) as u64)
+    }
+}

@@ -1,0 +1,170 @@
+//! Dealing numbers into a record, each at or above its minimum.
+
+use smallvec::SmallVec;
+
+use super::chance::{Event, Offer};
+use super::lists::{covers, too_few};
+use super::steps::{because, refusal};
+use super::{Answer, Chance, Chances, Machine, Setting};
+use crate::common::problem::{Fallible, Kind, Problem};
+use crate::common::value::Value;
+use crate::program::{Arrangement, Datum, Fields, Slice};
+
+type Numbers = SmallVec<[i64; 16]>;
+
+/// An arrangement in progress.
+struct Dealing {
+    keys: Slice,
+    /// By key.
+    minimums: Numbers,
+    values: SmallVec<[Datum; 16]>,
+    /// What has not been dealt, and the minimums of the keys that have nothing yet, each highest first.
+    numbers: Numbers,
+    unmet: Numbers,
+}
+
+impl Dealing {
+    /// Whether the number at `at` suits a key and leaves enough for the others.
+    fn fits(&self, key: usize, at: usize) -> bool {
+        let minimum = self.minimums[key];
+        let met = self.unmet.iter().position(|&unmet| unmet == minimum).unwrap_or(0);
+        fn without(list: &[i64], gone: usize) -> impl Iterator<Item = &i64> {
+            list[..gone].iter().chain(&list[gone + 1..])
+        }
+        self.numbers[at] >= minimum && covers(without(&self.numbers, at), without(&self.unmet, met))
+    }
+
+    fn deal(&mut self, key: usize, at: usize) {
+        self.values[key] = Datum::Whole(self.numbers.remove(at));
+        let met = self.unmet.iter().position(|&unmet| unmet == self.minimums[key]).unwrap_or(0);
+        self.unmet.remove(met);
+    }
+}
+
+impl<C: Chance> Machine<'_, C> {
+    #[inline(never)]
+    pub(super) fn arrange(
+        &mut self,
+        index: u32,
+        arrangement: &Arrangement,
+        setting: Option<&Setting>,
+    ) -> Fallible<Datum> {
+        let step = self.program.step(index);
+        let mut dealing = self.dealing(arrangement)?;
+        if !covers(dealing.numbers.iter(), dealing.unmet.iter()) {
+            let span = self.program.span(arrangement.minimums.unwrap_or(arrangement.numbers));
+            let problem =
+                || Problem::new(format!("the numbers of step `{}` cannot meet its minimums", step.name)).at(span);
+            if step.start_over || setting.is_some() {
+                return self.refuse(step, |_| Ok(problem()));
+            }
+            return Err(because(problem(), step).help(
+                "test `covers(numbers, minimums)` in an earlier step, or write `start_over = true` to roll again",
+            ));
+        }
+        for (name, part) in setting.map(Setting::parts).transpose()?.iter().flat_map(|parts| parts.iter()) {
+            let key = self.heap.text(name)?;
+            let by_number = || name.parse::<usize>().ok()?.checked_sub(1).filter(|&at| at < dealing.keys.len());
+            let key = self.heap.position(dealing.keys, key).or_else(by_number).ok_or_else(|| {
+                self.no_such_part(Datum::Record(Fields::new(dealing.keys, dealing.keys)), key).of_kind(Kind::WrongCall)
+            })?;
+            let wanted = if let Setting::Whole(Value::Number(number)) = part { number.whole() } else { None };
+            match dealing
+                .numbers
+                .iter()
+                .position(|&number| Some(number) == wanted)
+                .filter(|&at| dealing.values[key].is_unset() && dealing.fits(key, at))
+            {
+                Some(at) => dealing.deal(key, at),
+                None => {
+                    return self.refuse(step, |_| {
+                        Ok(refusal(step, &format!("that number for `{name}` was not rolled, or breaks a minimum"))
+                            .at(step.span)
+                            .help("set the numbers that it arranges too"))
+                    });
+                }
+            }
+        }
+        let wishes = arrangement
+            .prefer
+            .filter(|_| !dealing.unmet.is_empty())
+            .map(|prefer| self.items(prefer))
+            .transpose()?
+            .unwrap_or_default();
+        for at in 0..wishes.len() {
+            let wish = self.heap.item(wishes, at);
+            let key = self
+                .heap
+                .position(dealing.keys, wish)
+                .ok_or_else(|| self.no_such_part(Datum::Record(Fields::new(dealing.keys, dealing.keys)), wish))?;
+            self.deal_to(index, &mut dealing, key, setting.is_none())?;
+        }
+        let mut rest: SmallVec<[usize; 16]> =
+            (0..dealing.keys.len()).filter(|&key| dealing.values[key].is_unset()).collect();
+        while !rest.is_empty() {
+            let key = rest.swap_remove(C::option(self, Chances::Even(rest.len()))?);
+            self.deal_to(index, &mut dealing, key, setting.is_none())?;
+        }
+        let value = self.heap.record(dealing.keys, &dealing.values)?;
+        self.note(Event::Chosen(value, if setting.is_some() { "set" } else { "arranged" }));
+        self.note(Event::Decided(value));
+        Ok(value)
+    }
+
+    fn dealing(&mut self, arrangement: &Arrangement) -> Fallible<Dealing> {
+        let numbers =
+            self.evaluate_as(arrangement.numbers, |machine, numbers| machine.descending(machine.as_values(numbers)?))?;
+        let keys = self.items(arrangement.into)?;
+        let keys = self.heap.keys(keys)?;
+        if keys.len() > numbers.len() {
+            return Err(too_few(keys.len(), numbers.len())
+                .at(self.program.span(arrangement.numbers))
+                .help("give a number for each key of `into`"));
+        }
+        self.spend((numbers.len() * keys.len()) as u64)?;
+        let mut minimums: Numbers = smallvec::smallvec![i64::MIN; keys.len()];
+        if let Some(node) = arrangement.minimums {
+            self.evaluate_as(node, |machine, record| {
+                let Datum::Record(fields) = record else {
+                    return Err(machine.expected("a record of minimums", record));
+                };
+                machine.heap.fields(fields).try_for_each(|(key, minimum)| {
+                    let at = machine
+                        .heap
+                        .position(keys, key)
+                        .ok_or_else(|| machine.no_such_part(Datum::Record(Fields::new(keys, keys)), key))?;
+                    machine.as_whole(minimum).map(|minimum| minimums[at] = minimum)
+                })
+            })?;
+        }
+        let mut unmet = minimums.clone();
+        unmet.sort_unstable_by(|left, right| right.cmp(left));
+        Ok(Dealing { keys, minimums, values: smallvec::smallvec![Datum::Unset; keys.len()], numbers, unmet })
+    }
+
+    /// Gives a key the highest number that fits, or the one that the player wants.
+    fn deal_to(&mut self, step: u32, dealing: &mut Dealing, key: usize, may_ask: bool) -> Fallible<()> {
+        if !dealing.values[key].is_unset() {
+            return Ok(());
+        }
+        let mut at = (0..dealing.numbers.len()).find(|&at| dealing.fits(key, at)).unwrap_or(0);
+        self.spend((at * dealing.numbers.len()) as u64)?;
+        if may_ask && self.chance.asks() {
+            let mut places: Vec<usize> = (at..dealing.numbers.len()).filter(|&at| dealing.fits(key, at)).collect();
+            places.dedup_by_key(|at| dealing.numbers[*at]);
+            let options: Vec<_> = places.iter().map(|&at| (Datum::Whole(dealing.numbers[at]), None)).collect();
+            let offer = Offer {
+                step,
+                subject: Some(self.heap.item(dealing.keys, key)),
+                options: &options,
+                default: Some(0),
+                ..Offer::default()
+            };
+            if let Answer::Option(chosen) = C::ask(self, &offer)? {
+                at = places[chosen];
+            }
+        }
+        dealing.deal(key, at);
+        Ok(())
+    }
+}

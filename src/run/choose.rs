@@ -1,0 +1,384 @@
+//! Choices: asked, fixed, or left to the procedure.
+
+use smallvec::SmallVec;
+
+use super::chance::{Event, Offer};
+use super::steps::{because, refusal};
+use super::{Answer, Chance, Chances, Machine, Setting};
+use crate::common::number::Number;
+use crate::common::problem::{Fallible, Kind, Problem};
+use crate::common::text;
+use crate::common::value::Value;
+use crate::program::{Choice, Datum, HowMany, NodeId, Slice, Step};
+
+type Data = SmallVec<[Datum; 24]>;
+
+/// A choice in progress.
+struct Choosing<'p> {
+    index: u32,
+    step: &'p Step,
+    choice: &'p Choice,
+    options: Slice,
+    /// How many picks there must be, and may be.
+    least: usize,
+    most: usize,
+    purse: Option<Number>,
+    picks: Data,
+    /// The picks as a list, if a key reads them.
+    picked: Datum,
+}
+
+/// An option that may be taken, with its cost.
+type Legal = (Datum, Option<Number>);
+
+#[derive(Clone, Copy)]
+enum Verdict {
+    Legal(Option<Number>),
+    Taken,
+    Forbidden(NodeId),
+    TooDear(NodeId),
+}
+
+impl<'p, C: Chance> Machine<'p, C> {
+    #[inline(never)]
+    pub(super) fn choose(&mut self, index: u32, choice: &'p Choice, setting: Option<&Setting>) -> Fallible<Datum> {
+        let options = self.items(choice.options)?;
+        let (least, most) = match choice.how_many {
+            HowMany::One => (1, 1),
+            HowMany::Exactly(count) => self.evaluate_as(count, Self::as_count).map(|count| (count, count))?,
+            HowMany::UpTo(count) => (0, self.evaluate_as(count, Self::as_count)?),
+        };
+        let purse = choice.purse.map(|(budget, _)| self.evaluate_as(budget, Self::as_number)).transpose()?;
+        let picked = Datum::List(Slice::default());
+        let mut choosing = Choosing {
+            index,
+            step: self.program.step(index),
+            choice,
+            options,
+            least,
+            most,
+            purse,
+            picks: Data::new(),
+            picked,
+        };
+        let made = match setting {
+            Some(setting) => self.choose_as_set(&mut choosing, setting)?,
+            None => self.choose_freely(&mut choosing)?,
+        };
+        let value = match choice.how_many {
+            _ if !made => return Ok(Datum::Unset),
+            HowMany::One => choosing.picks[0],
+            _ => Datum::List(self.heap.list(&choosing.picks)?),
+        };
+        self.note(Event::Decided(value));
+        Ok(value)
+    }
+
+    #[inline]
+    fn judge<T>(
+        &mut self,
+        choosing: &Choosing,
+        option: Datum,
+        key: NodeId,
+        read: impl FnOnce(&Self, Datum) -> Fallible<T>,
+    ) -> Fallible<T> {
+        self.spend(1)?;
+        self.locals.extend([choosing.picked, option]);
+        let judged = self.quietly(|machine| machine.evaluate_as(key, read))?;
+        self.locals.truncate(self.locals.len() - 2);
+        Ok(judged)
+    }
+
+    fn verdict(&mut self, choosing: &Choosing, option: Datum) -> Fallible<Verdict> {
+        self.spend(1 + choosing.picks.len() as u64 / 4)?;
+        if !choosing.choice.repeats && choosing.picks.iter().any(|&pick| self.heap.equal(pick, option)) {
+            return Ok(Verdict::Taken);
+        }
+        if let Some(allow) = choosing.choice.allow
+            && !self.judge(choosing, option, allow, Self::as_flag)?
+        {
+            return Ok(Verdict::Forbidden(allow));
+        }
+        let Some((_, key)) = choosing.choice.purse else { return Ok(Verdict::Legal(None)) };
+        let cost = Some(self.judge(choosing, option, key, Self::as_number)?);
+        Ok(if cost <= choosing.purse { Verdict::Legal(cost) } else { Verdict::TooDear(key) })
+    }
+
+    #[inline]
+    fn legal(&mut self, choosing: &Choosing, option: Datum) -> Fallible<Option<Legal>> {
+        Ok(if let Verdict::Legal(cost) = self.verdict(choosing, option)? { Some((option, cost)) } else { None })
+    }
+
+    fn all_legal(&mut self, choosing: &Choosing) -> Fallible<Vec<Legal>> {
+        (0..choosing.options.len())
+            .filter_map(|at| self.legal(choosing, self.heap.item(choosing.options, at)).transpose())
+            .collect()
+    }
+
+    /// The option as the list spells it.
+    #[inline]
+    fn on_offer(&mut self, choosing: &Choosing, wanted: Datum) -> Option<Datum> {
+        let at = self.heap.position(choosing.options, wanted);
+        self.work += at.unwrap_or(choosing.options.len()) as u64 / 4;
+        at.map(|at| self.heap.item(choosing.options, at)).or(Some(wanted).filter(|_| choosing.choice.open))
+    }
+
+    fn take(&mut self, choosing: &mut Choosing, (option, cost): Legal, how: &'static str) -> Fallible<()> {
+        self.note(Event::Chosen(option, how));
+        self.check_length(choosing.picks.len())?;
+        choosing.picks.push(option);
+        if let (Some(purse), Some(cost)) = (choosing.purse, cost) {
+            choosing.purse = Some(purse.minus(cost)?);
+        }
+        if choosing.choice.reads_picks {
+            choosing.picked = Datum::List(self.heap.list(&choosing.picks)?);
+        }
+        Ok(())
+    }
+
+    fn choose_freely(&mut self, choosing: &mut Choosing) -> Fallible<bool> {
+        let wishes = choosing.choice.wishes.map(|wishes| self.items(wishes)).transpose()?.unwrap_or_default();
+        // Last first, so that the next wish can be popped.
+        let mut wishes: Data = self.heap.items(wishes).iter().rev().copied().collect();
+        while choosing.picks.len() < choosing.most {
+            let mut pick = self.next_wish(choosing, &mut wishes)?.map(|wish| (wish, "preferred"));
+            if pick.is_none() && (choosing.least > 0 || choosing.choice.wishes.is_none()) {
+                pick = self
+                    .draw_option(choosing)?
+                    .map(|drawn| (drawn, if choosing.choice.best.is_some() { "the best" } else { "at random" }));
+            }
+            if self.chance.asks() {
+                pick = self.ask_player(choosing, pick, &mut wishes)?;
+            }
+            match pick {
+                Some((legal, how)) => self.take(choosing, legal, how)?,
+                None if choosing.picks.len() >= choosing.least => break,
+                None => return self.no_option(choosing),
+            }
+        }
+        Ok(true)
+    }
+
+    fn next_wish(&mut self, choosing: &Choosing, wishes: &mut Data) -> Fallible<Option<Legal>> {
+        while let Some(wish) = wishes.pop() {
+            if let Some(option) = self.on_offer(choosing, wish)
+                && let Some(legal) = self.legal(choosing, option)?
+            {
+                return Ok(Some(legal));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Draws options until one is legal, which gives the odds of a draw among the legal ones but tests far fewer.
+    fn draw_option(&mut self, choosing: &Choosing) -> Fallible<Option<Legal>> {
+        let Choice { best, weight, .. } = *choosing.choice;
+        // A count would have to follow every order in which the illegal ones could be drawn.
+        let mut left: Data = if C::COUNTS {
+            self.all_legal(choosing)?.iter().map(|legal| legal.0).collect()
+        } else {
+            Data::from_slice(self.heap.items(choosing.options))
+        };
+        self.spend(left.len() as u64 / 4)?;
+        let Some(best) = best else { return self.draw_among(choosing, left, weight) };
+        let mut scores = self.scores(choosing, &mut left, best)?;
+        while let Some(top) = scores.iter().max().copied() {
+            self.spend(left.len() as u64 / 4)?;
+            let (mut tied, mut scored) = (Data::new(), scores.iter());
+            left.retain(|option| scored.next() != Some(&top) || (tied.push(*option), false).1);
+            scores.retain(|score| *score != top);
+            if let Some(legal) = self.draw_among(choosing, tied, weight)? {
+                return Ok(Some(legal));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A key's number for each option. An illegal option need not have one, and is dropped if it does not.
+    fn scores(&mut self, choosing: &Choosing, options: &mut Data, key: NodeId) -> Fallible<SmallVec<[Number; 24]>> {
+        let mut scores = SmallVec::with_capacity(options.len());
+        for at in 0..options.len() {
+            let option = options[at];
+            match self.guarded(|machine| machine.judge(choosing, option, key, Self::as_number)) {
+                Ok(score) => {
+                    options[scores.len()] = option;
+                    scores.push(score);
+                }
+                Err(problem) if problem.kind() != Kind::Error || self.legal(choosing, option)?.is_some() => {
+                    return Err(problem);
+                }
+                Err(_) => {}
+            }
+        }
+        options.truncate(scores.len());
+        Ok(scores)
+    }
+
+    fn draw_among(
+        &mut self,
+        choosing: &Choosing,
+        mut options: Data,
+        weight: Option<NodeId>,
+    ) -> Fallible<Option<Legal>> {
+        let mut weights = SmallVec::new();
+        if let Some(key) = weight {
+            let scores = self.scores(choosing, &mut options, key)?;
+            weights = Number::whole_weights(&scores).map_err(|problem| problem.at(self.program.span(key)))?;
+        }
+        while !options.is_empty() {
+            self.spend(weights.len() as u64 / 4)?;
+            let mut total = 0;
+            let running: SmallVec<[u64; 24]> = weights.iter().map(|weight| (total += weight, total).1).collect();
+            let at =
+                C::option(self, if total > 0 { Chances::Running(&running) } else { Chances::Even(options.len()) })?;
+            if let Some(legal) = self.legal(choosing, options.swap_remove(at))? {
+                return Ok(Some(legal));
+            }
+            if !weights.is_empty() {
+                weights.swap_remove(at);
+            }
+        }
+        Ok(None)
+    }
+
+    #[inline(never)]
+    fn ask_player(
+        &mut self,
+        choosing: &Choosing,
+        own: Option<(Legal, &'static str)>,
+        wishes: &mut Data,
+    ) -> Fallible<Option<(Legal, &'static str)>> {
+        let mut options = self.all_legal(choosing)?;
+        let default = own.map(|(own, _)| {
+            options
+                .iter()
+                .position(|legal| self.heap.equal(legal.0, own.0))
+                .unwrap_or_else(|| (options.len(), options.push(own)).0)
+        });
+        let (may_stop, open) = (choosing.picks.len() >= choosing.least, choosing.choice.open);
+        if options.is_empty() && !open {
+            return Ok(None);
+        }
+        let offer = Offer {
+            step: choosing.index,
+            options: &options,
+            default,
+            may_stop,
+            open,
+            purse: choosing.purse,
+            picked: &choosing.picks,
+            subject: None,
+        };
+        let chosen = loop {
+            match C::ask(self, &offer)? {
+                Answer::Option(at) if Some(at) == default => return Ok(own),
+                Answer::Option(at) => break options[at],
+                Answer::Words(words) => {
+                    let words = self.heap.text(&words)?;
+                    if let Some(legal) = self.legal(choosing, words)? {
+                        break legal;
+                    }
+                }
+                _ => return Ok(None),
+            }
+        };
+        // What the procedure wanted is still wanted, and what the player has taken no longer is.
+        if let Some(at) = wishes.iter().rposition(|&wish| self.heap.equal(wish, chosen.0)) {
+            wishes.remove(at);
+        }
+        wishes.extend(own.filter(|(_, how)| *how == "preferred").map(|(own, _)| own.0));
+        Ok(Some((chosen, "the player's choice")))
+    }
+
+    #[cold]
+    fn no_option(&mut self, choosing: &Choosing) -> Fallible<bool> {
+        let Choosing { step, choice, .. } = choosing;
+        let span = self.program.span(choice.allow.filter(|_| !choosing.options.is_empty()).unwrap_or(choice.options));
+        let problem = || match choosing.picks.len() {
+            0 => Problem::new(format!("step `{}` has no legal option", step.name)).at(span),
+            found => Problem::new(format!(
+                "step `{}` must choose {}, and has only {}",
+                step.name,
+                choosing.least,
+                text::count(found, "legal option")
+            ))
+            .at(span),
+        };
+        if !step.start_over {
+            return Err(because(problem(), step)
+                .help("add an option, skip the step with `when`, or write `start_over = true` to roll again"));
+        }
+        self.refuse(step, |_| Ok(problem())).map(|_| false)
+    }
+
+    #[inline(never)]
+    fn choose_as_set(&mut self, choosing: &mut Choosing, setting: &Setting) -> Fallible<bool> {
+        let step = choosing.step;
+        let wanted = match (setting, choosing.choice.how_many) {
+            (Setting::Whole(Value::List(values)), HowMany::Exactly(_) | HowMany::UpTo(_)) => values,
+            (Setting::Whole(value) | Setting::Given(value), _) => std::slice::from_ref(value),
+            (Setting::Parts(_), _) => {
+                return Err(refusal(step, "a choice is set as a whole")
+                    .of_kind(Kind::WrongCall)
+                    .help(format!("write `{}=...`", step.name)));
+            }
+        };
+        if !(choosing.least..=choosing.most).contains(&wanted.len()) {
+            let (most, count) = (choosing.most, if choosing.least == 0 { "at most " } else { "" });
+            return self
+                .refuse(step, |_| {
+                    Ok(refusal(step, &format!("it takes {count}{most}, not {}", wanted.len())).at(step.span))
+                })
+                .map(|_| false);
+        }
+        for value in wanted {
+            let option = self.heap.import(value)?;
+            // Text that only looks like a number, or the reverse, is still the option that was meant.
+            let alike = |machine: &Self| {
+                machine.heap.items(choosing.options).iter().copied().find(|&known| {
+                    known.is_text() != option.is_text()
+                        && value.as_number().is_some()
+                        && machine.heap.export(known).to_string() == value.to_string()
+                })
+            };
+            let option = self.on_offer(choosing, option).or_else(|| alike(self));
+            match option.map(|option| self.verdict(choosing, option)).transpose()?.zip(option) {
+                Some((Verdict::Legal(cost), option)) => self.take(choosing, (option, cost), "set")?,
+                verdict => {
+                    return self
+                        .refuse(step, |machine| machine.why_not(choosing, value, verdict.map(|(verdict, _)| verdict)))
+                        .map(|_| false);
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    #[cold]
+    fn why_not(&mut self, choosing: &Choosing, value: &Value, verdict: Option<Verdict>) -> Fallible<Problem> {
+        let (node, reason) = match verdict {
+            Some(Verdict::Forbidden(allow)) => (allow, "this rule forbids it"),
+            Some(Verdict::TooDear(cost)) => (cost, "it costs more than is left"),
+            Some(_) => (choosing.choice.options, "it cannot be taken twice"),
+            None => (choosing.choice.options, "it is not among these options"),
+        };
+        let name = value.to_string();
+        let mut problem = Problem::new(format!("step `{}` refuses `{}`", choosing.step.name, text::shorten(&name)))
+            .label(self.program.span(node), reason);
+        let known = |&(step, _): &(u32, NodeId)| {
+            Some(self.values[step as usize])
+                .filter(|value| value.is_text())
+                .map(|value| format!("{} is {}", self.program.step(step).name, self.heap.export(value)))
+        };
+        let known: Vec<String> = self.program.reads(&[node]).iter().filter_map(known).collect();
+        let legal: Vec<String> =
+            self.all_legal(choosing)?.iter().map(|legal| self.heap.export(legal.0).to_string()).collect();
+        if !legal.is_empty() {
+            let given = if known.is_empty() { String::new() } else { format!(", where {},", known.join(" and ")) };
+            problem = problem.note(format!("one try{given} allowed: {}", text::list(&legal)));
+        }
+        let nearest = text::nearest(&name, &legal.iter().map(String::as_str).collect::<Vec<_>>())
+            .filter(|_| verdict.is_none() && value.as_str().is_some());
+        Ok(nearest.into_iter().fold(problem, |problem, nearest| problem.help(format!("did you mean `{nearest}`?"))))
+    }
+}

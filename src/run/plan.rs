@@ -1,0 +1,196 @@
+//! Which steps a run takes, which of them are fixed, and what starting over involves.
+
+use std::sync::OnceLock;
+
+use fixedbitset::FixedBitSet;
+
+use super::Setting;
+use crate::common::limits;
+use crate::program::{Inputs, NodeId, Program};
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub procedure: usize,
+    /// In the order run.
+    pub steps: Vec<Planned>,
+    /// What is wanted of the run, if not the record of its steps.
+    pub question: Option<NodeId>,
+    /// Steps that are rolled once more after the run is complete.
+    pub rerolls: Vec<u32>,
+    /// There is a `--where`, which is given longer to succeed.
+    pub searches: bool,
+    dependencies: OnceLock<Box<Dependencies>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Planned {
+    pub step: u32,
+    pub setting: Option<Setting>,
+    /// The value is known before the run.
+    pub settled: bool,
+    restart: OnceLock<Box<Restart>>,
+}
+
+/// What happens when a test fails, by positions in the plan.
+#[derive(Clone, Debug)]
+pub struct Restart {
+    /// The steps that get new dice.
+    pub rolled: FixedBitSet,
+    /// Those and all that follow from them, with the test itself.
+    pub cleared: Vec<usize>,
+}
+
+impl Planned {
+    pub fn new(program: &Program, step: u32, setting: Option<Setting>) -> Self {
+        let settled = setting.as_ref().is_some_and(|setting| setting.settles(program.step(step)));
+        Self { step, setting, settled, restart: OnceLock::new() }
+    }
+
+    pub fn inputs<'p>(&self, program: &'p Program) -> &'p Inputs {
+        static NONE: Inputs = Inputs { steps: Vec::new(), rolls: false };
+        match (&self.setting, self.settled) {
+            (Some(Setting::Given(_)), _) => &NONE,
+            (_, true) => &program.step(self.step).inputs_when_set,
+            (_, false) => &program.step(self.step).inputs,
+        }
+    }
+
+    /// Whether the step can send the run back.
+    pub fn is_test(&self, program: &Program) -> bool {
+        let step = program.step(self.step);
+        match self.setting {
+            Some(Setting::Given(_)) => false,
+            Some(_) if step.is_choice() || step.when.is_some() || step.until.is_some() => true,
+            _ => step.require.is_some() || step.start_over,
+        }
+    }
+}
+
+impl Plan {
+    pub fn new(procedure: usize, steps: Vec<Planned>) -> Self {
+        Self { procedure, steps, ..Self::default() }
+    }
+
+    /// A plan for the same question with other steps.
+    pub fn with_steps(&self, steps: Vec<Planned>) -> Self {
+        let steps = steps.into_iter().map(|planned| Planned { restart: OnceLock::new(), ..planned }).collect();
+        Self { steps, dependencies: OnceLock::new(), rerolls: self.rerolls.clone(), ..*self }
+    }
+
+    /// Only the steps that bear on some expressions or on the steps that are `kept`: those that they read, and the
+    /// tests that share a roll with those.
+    pub fn narrowed(&self, program: &Program, expressions: &[NodeId], kept: impl Fn(&Planned) -> bool) -> Self {
+        let dependencies = self.dependencies(program);
+        let read: Vec<usize> = program.reads(expressions).iter().filter_map(|&(step, _)| self.position(step)).collect();
+        let kept: Vec<usize> = (0..self.steps.len()).filter(|&at| kept(&self.steps[at])).collect();
+        let mut sources = FixedBitSet::with_capacity(self.steps.len());
+        read.iter()
+            .filter(|&&at| !dependencies.settled[at])
+            .chain(&kept)
+            .for_each(|&at| sources.union_with(&dependencies.sources[at]));
+        let tests = dependencies.link_tests(&mut sources, self.steps.len());
+        self.only(program, expressions, |planned| {
+            kept.iter().chain(&tests).any(|&at| self.steps[at].step == planned.step)
+        })
+    }
+
+    /// Only the steps that are `kept`, and those that they or some expressions read.
+    pub fn only(&self, program: &Program, expressions: &[NodeId], kept: impl Fn(&Planned) -> bool) -> Self {
+        let dependencies = self.dependencies(program);
+        let read = program.reads(expressions).into_iter().filter_map(|(step, _)| self.position(step));
+        let tested: Vec<usize> = (0..self.steps.len()).filter(|&at| kept(&self.steps[at])).collect();
+        // A settled step that is only read stands as given: whether it is legal has no bearing here.
+        let mut needed = FixedBitSet::with_capacity(self.steps.len());
+        needed.extend(read.chain(tested.iter().copied()));
+        let mut steps = Vec::new();
+        for (at, planned) in self.steps.iter().enumerate().rev() {
+            match &planned.setting {
+                _ if !needed[at] => {}
+                Some(Setting::Whole(value)) if planned.settled && !tested.contains(&at) => {
+                    steps.push(Planned::new(program, planned.step, Some(Setting::Given(value.clone()))))
+                }
+                _ => {
+                    needed.extend(dependencies.reads[at].iter().copied());
+                    steps.push(planned.clone());
+                }
+            }
+        }
+        steps.reverse();
+        self.with_steps(steps)
+    }
+
+    pub fn restart_work(&self) -> u64 {
+        if self.searches { limits::SEARCH_WORK } else { limits::RESTART_WORK }
+    }
+
+    pub fn position(&self, step: u32) -> Option<usize> {
+        self.steps.iter().position(|planned| planned.step == step)
+    }
+
+    pub fn dependencies(&self, program: &Program) -> &Dependencies {
+        self.dependencies.get_or_init(|| Box::new(Dependencies::new(program, self)))
+    }
+
+    /// Rolling only the failed test's own sources again would skew the odds if an earlier test had passed on one of
+    /// them and on another that is kept. So tests that share a source start over together.
+    pub fn restart(&self, program: &Program, test: usize) -> &Restart {
+        self.steps[test].restart.get_or_init(|| {
+            let dependencies = self.dependencies(program);
+            let mut rolled = dependencies.sources[test].clone();
+            dependencies.link_tests(&mut rolled, test);
+            let cleared =
+                (0..=test).filter(|&at| at == test || !dependencies.sources[at].is_disjoint(&rolled)).collect();
+            Box::new(Restart { rolled, cleared })
+        })
+    }
+}
+
+/// How the steps of a plan depend on one another, by their positions in it.
+#[derive(Clone, Debug)]
+pub struct Dependencies {
+    /// For each step, the steps that it reads.
+    pub reads: Vec<Vec<usize>>,
+    /// For each step, the steps whose dice decide its value, or for a settled step whether it is legal.
+    pub sources: Vec<FixedBitSet>,
+    pub tests: Vec<usize>,
+    pub settled: FixedBitSet,
+}
+
+impl Dependencies {
+    fn new(program: &Program, plan: &Plan) -> Self {
+        let mut positions = vec![None; program.steps.len()];
+        let (mut reads, mut sources) = (Vec::new(), Vec::<FixedBitSet>::new());
+        let mut settled = FixedBitSet::with_capacity(plan.steps.len());
+        for (at, planned) in plan.steps.iter().enumerate() {
+            let inputs = planned.inputs(program);
+            let read: Vec<usize> = inputs.steps.iter().filter_map(|&step| positions[step as usize]).collect();
+            let mut own = FixedBitSet::with_capacity(plan.steps.len());
+            own.set(at, inputs.rolls);
+            read.iter().filter(|&&read| !settled[read]).for_each(|&read| own.union_with(&sources[read]));
+            settled.set(at, planned.settled);
+            positions[planned.step as usize] = Some(at);
+            reads.push(read);
+            sources.push(own);
+        }
+        let tests = (0..plan.steps.len()).filter(|&at| plan.steps[at].is_test(program)).collect();
+        Self { reads, sources, tests, settled }
+    }
+
+    /// Adds the sources of every test before `end` that shares one with `sources`, however indirectly.
+    /// Gives those tests.
+    pub fn link_tests(&self, sources: &mut FixedBitSet, end: usize) -> Vec<usize> {
+        let (mut linked, mut apart): (Vec<usize>, Vec<usize>) =
+            (Vec::new(), self.tests.iter().copied().filter(|&test| test < end).collect());
+        while let Some(at) = apart.iter().rposition(|&test| !self.sources[test].is_disjoint(sources)) {
+            sources.union_with(&self.sources[apart[at]]);
+            linked.push(apart.remove(at));
+        }
+        linked.sort_unstable();
+        linked
+    }
+
+    /// The steps that these sources decide.
+    pub fn following<'a>(&'a self, sources: &'a FixedBitSet) -> impl Iterator<Item = usize> + 'a {
+        (0..self.sources.len()).filter(|&at| !self.sources[at].is_disjoint(sources))
+    }
+}

@@ -1,0 +1,87 @@
+//! A value that is fixed from outside: by `--set`, by a calling procedure or by an example.
+
+use std::borrow::Cow;
+
+use crate::common::problem::{Fallible, Kind, Problem};
+use crate::common::text;
+use crate::common::value::Value;
+use crate::program::{Body, Program, Step};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Setting {
+    /// Taken as it stands, with no rule checked.
+    Given(Value),
+    Whole(Value),
+    /// Only some rounds, fields or steps of a called procedure.
+    Parts(Vec<(String, Setting)>),
+}
+
+impl Setting {
+    /// Whether this leaves nothing of the step's value to chance or to other steps.
+    pub fn settles(&self, step: &Step) -> bool {
+        match self {
+            Setting::Given(_) => true,
+            Setting::Whole(_) => !step.has_rounds() && !matches!(step.body, Body::Call(_)),
+            Setting::Parts(_) => false,
+        }
+    }
+
+    /// The parts by name; those of a list are named by their numbers.
+    pub fn parts(&self) -> Fallible<Cow<'_, [(String, Setting)]>> {
+        let whole = |value: &Value| Setting::Whole(value.clone());
+        Ok(match self {
+            Setting::Parts(parts) => Cow::Borrowed(parts),
+            Setting::Whole(Value::Record(fields)) => {
+                fields.iter().map(|(key, value)| (key.to_string(), whole(value))).collect()
+            }
+            Setting::Whole(Value::List(items)) => {
+                (1..).zip(items.iter()).map(|(number, item): (u32, _)| (number.to_string(), whole(item))).collect()
+            }
+            Setting::Whole(value) | Setting::Given(value) => {
+                let problem = Problem::new(format!("this step has several parts, so it cannot be set to `{value}`"))
+                    .of_kind(Kind::WrongCall);
+                return Err(problem.help("set one part, as in `step.key=value`, or give a list or a record"));
+            }
+        })
+    }
+
+    /// This setting with another laid over it.
+    pub fn with(self, later: Setting) -> Setting {
+        let (Ok(parts), Setting::Parts(later)) = (self.parts(), &later) else { return later };
+        let mut parts = parts.into_owned();
+        for (name, setting) in later.iter().cloned() {
+            match parts.iter_mut().find(|(known, _)| text::same(known, &name)) {
+                Some((_, earlier)) => *earlier = earlier.clone().with(setting),
+                None => parts.push((name, setting)),
+            }
+        }
+        Setting::Parts(parts)
+    }
+}
+
+impl Program {
+    /// The step of a procedure that a user means. Letter case does not count.
+    pub fn find_step(&self, procedure: usize, name: &str) -> Fallible<u32> {
+        let steps = || self.steps_of(procedure);
+        let found = steps()
+            .find(|&step| self.step(step).name == name)
+            .or_else(|| steps().find(|&step| text::same(&self.step(step).name, name)));
+        found.ok_or_else(|| {
+            Problem::unknown("step", name, steps().map(|step| &*self.step(step).name)).of_kind(Kind::WrongCall)
+        })
+    }
+
+    /// Refuses to set a step that only follows from others, since its value would then contradict them.
+    pub fn check_settable(&self, step: u32) -> Fallible<()> {
+        let step = self.step(step);
+        let is_requirement = matches!(step.body, Body::Nothing) && matches!(step.rounds, crate::program::Rounds::Once);
+        if !is_requirement && (step.inputs.rolls || step.is_choice() || step.inputs.steps.is_empty()) {
+            return Ok(());
+        }
+        let problem = Problem::new(format!("`{}` is only worked out from other steps, so it cannot be set", step.name))
+            .at(step.span);
+        Err(problem
+            .of_kind(Kind::WrongCall)
+            .help(format!("ask for it with `--where \"{} == ...\"`, or set the steps that it comes from", step.name)))
+    }
+}

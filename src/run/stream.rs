@@ -1,0 +1,55 @@
+//! Random streams. Everything here is part of the seed promise, and is pinned by test vectors.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
+use crate::common::problem::Fallible;
+use crate::dice::Die;
+use crate::dice::roll::Faces;
+
+/// SplitMix64, because every step starts a stream of its own and this one starts in a single word.
+#[derive(Clone, Debug)]
+pub struct Stream(SplitMix64);
+
+impl Stream {
+    #[inline]
+    pub fn new(key: u64) -> Self {
+        Self(SplitMix64::seed_from_u64(key))
+    }
+
+    /// The key that a seed's items derive from. Mixing it first keeps neighbouring seeds from sharing items.
+    #[inline]
+    pub fn seed_key(seed: u64) -> u64 {
+        Self::new(seed).word()
+    }
+
+    /// The key of a stream that belongs to another: an item's within a seed, or a step's within an item.
+    #[inline]
+    pub fn derive(parent: u64, child: u64) -> u64 {
+        Self::new(parent ^ child).word()
+    }
+
+    #[inline]
+    pub fn word(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// An even chance of each number below `bound`, by Lemire's method. `rand`'s own may change between versions.
+    #[inline]
+    pub fn below(&mut self, bound: u64) -> u64 {
+        loop {
+            let product = u128::from(self.word()) * u128::from(bound);
+            let low = product as u64;
+            if low >= bound || low >= bound.wrapping_neg() % bound {
+                return (product >> 64) as u64;
+            }
+        }
+    }
+}
+
+impl Faces for Stream {
+    #[inline]
+    fn face(&mut self, die: &Die) -> Fallible<i64> {
+        Ok(die.face(self.below(die.sides())))
+    }
+}

@@ -1,0 +1,281 @@
+//! Rolling on tables and looking them up.
+
+use super::chance::{Event, Scope};
+use super::lists::too_few;
+use super::{Chance, Chances, Machine};
+use crate::common::limits;
+use crate::common::problem::{Fallible, Problem};
+use crate::common::text;
+use crate::program::{Datum, NodeId, NumberIndex, Operation, Pattern, Read, Table};
+
+/// The one column that is wanted: its name, and its position if that is known.
+type Column = Option<(Datum, Option<u32>)>;
+
+impl<'p, C: Chance> Machine<'p, C> {
+    #[inline(never)]
+    pub(super) fn read(&mut self, read: &Read, node: NodeId) -> Fallible<Datum> {
+        self.watched(Scope::Node(node), |machine| machine.read_column(read, None))
+    }
+
+    /// `passed` is the column wanted by a table whose row is this whole read.
+    #[inline(always)]
+    fn read_column(&mut self, read: &Read, passed: Column) -> Fallible<Datum> {
+        let table = self.program.table(read.table);
+        let (row, key) = match *read.keys {
+            [] => {
+                let key = self.roll_key(table)?;
+                (self.row_of_roll(read.table, key)?, key)
+            }
+            [key] if table.patterns.is_empty() => {
+                let key = self.evaluate(key)?;
+                (self.settle(read.table, self.find_row(table, key), &[key])?, key)
+            }
+            _ => self.match_row(read)?,
+        };
+        let column = match read.column {
+            Some(column) => Some((self.evaluate(column)?, read.position)),
+            None => passed,
+        };
+        self.cell(table, row, key, column)
+    }
+
+    /// Rolls until the result is not one to roll again. For a list, that is the row's number.
+    #[inline(always)]
+    fn roll_key(&mut self, table: &Table) -> Fallible<Datum> {
+        if self.at_highest
+            && let Some(top) = table.top
+        {
+            return Ok(Datum::Whole(top));
+        }
+        if table.rolls_again { self.roll_key_again(table) } else { self.roll_once(table) }
+    }
+
+    #[inline(never)]
+    fn roll_key_again(&mut self, table: &Table) -> Fallible<Datum> {
+        let key = C::until(self, |machine| {
+            let key = machine.roll_once(table)?;
+            let row = if let Datum::Whole(number) = key { table.numbers.row(number) } else { None };
+            let again = row.is_some_and(|row| row == NumberIndex::AGAIN || table.rows[row as usize].rolls_again);
+            if again {
+                machine.note(Event::Again(None));
+            }
+            Ok(Some(key).filter(|_| !again))
+        });
+        key?.ok_or_else(|| {
+            let problem = Problem::new(format!(
+                "table `{}` was rolled again {} times and never finished",
+                table.name,
+                limits::ATTEMPTS
+            ));
+            problem.at(table.span).help("give it a row that does not roll again")
+        })
+    }
+
+    #[inline(always)]
+    fn roll_once(&mut self, table: &Table) -> Fallible<Datum> {
+        match (table.roll, &table.chances) {
+            // A count needs one number from each row, not a billion faces.
+            (Some(_), Some(chances)) if C::COUNTS && !table.names_key && !table.rolls_again => {
+                let row = C::row(self, Chances::Running(chances))?;
+                Ok(Datum::Whole(table.rows[row].lowest_roll))
+            }
+            (Some(roll), _) => match &self.nodes[roll as usize].operation {
+                Operation::Dice(dice) => self.roll(dice, roll).map(Datum::Whole),
+                _ => self.evaluate(roll),
+            },
+            (None, chances) => {
+                let chances = chances.as_deref().map_or(Chances::Even(table.listed().len()), Chances::Running);
+                if chances.len() == 0 {
+                    return Err(
+                        Problem::new(format!("table `{}` has no rows to roll", table.name)).help("give it some `rows`")
+                    );
+                }
+                Ok(Datum::Whole(self.pick_row(chances)? as i64 + 1))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn row_of_roll(&mut self, table: u32, key: Datum) -> Fallible<u32> {
+        self.settle(table, self.find_row(self.program.table(table), key), &[key])
+    }
+
+    #[inline(always)]
+    fn find_row(&self, table: &Table, key: Datum) -> Option<u32> {
+        match key {
+            Datum::Whole(number) => table.numbers.row(number).filter(|&row| row != NumberIndex::AGAIN),
+            Datum::Symbol(name) => table.names.get(&name.folded()).copied().or_else(|| self.find_odd_row(table, key)),
+            _ => self.find_odd_row(table, key),
+        }
+    }
+
+    #[inline(never)]
+    fn find_odd_row(&self, table: &Table, key: Datum) -> Option<u32> {
+        let named = |name: &str| table.names.get(&self.heap.symbols.find(&text::fold(name))?.folded()).copied();
+        match key {
+            // A fraction belongs to a row only if it lies within the row's range.
+            Datum::Fraction(_) => {
+                let number = self.heap.as_number(key)?;
+                let below = self.find_row(table, Datum::Whole(number.floor()));
+                below
+                    .filter(|_| below == self.find_row(table, Datum::Whole(number.ceil())))
+                    .or_else(|| named(&number.to_string()))
+            }
+            Datum::True | Datum::False => named(if key == Datum::True { "true" } else { "false" }),
+            // The keys of a record are text, even those that began as numbers.
+            _ => self
+                .heap
+                .as_str(key)
+                .and_then(|name| named(name).or_else(|| self.find_row(table, Datum::Whole(name.trim().parse().ok()?)))),
+        }
+    }
+
+    /// The row that was found, or `otherwise`, or the error.
+    #[inline(always)]
+    fn settle(&mut self, table: u32, found: Option<u32>, keys: &[Datum]) -> Fallible<u32> {
+        let row = found.or(self.program.table(table).otherwise).ok_or_else(|| self.no_row(table, keys))?;
+        self.note(Event::Row { table, row, keys });
+        Ok(row)
+    }
+
+    #[inline(never)]
+    fn match_row(&mut self, read: &Read) -> Fallible<(u32, Datum)> {
+        let start = self.push_all(&read.keys)?;
+        let keys = smallvec::SmallVec::<[Datum; 8]>::from_slice(&self.scratch[start..]);
+        self.scratch.truncate(start);
+        let table = self.program.table(read.table);
+        let found = self.first_match(table, &keys);
+        self.spend(found.map_or(table.rows.len() as u64, u64::from) / 2)?;
+        let row = self.settle(read.table, found, &keys)?;
+        Ok((row, if table.names_key && keys.len() > 1 { Datum::List(self.heap.list(&keys)?) } else { keys[0] }))
+    }
+
+    fn first_match(&self, table: &Table, keys: &[Datum]) -> Option<u32> {
+        let matches = |(pattern, &key): (&Pattern, &Datum)| match (pattern, key) {
+            (Pattern::Any, _) => true,
+            (Pattern::Among(numbers, _), Datum::Whole(number)) => numbers.contains(number),
+            (Pattern::Among(numbers, values), _) => {
+                let within =
+                    |number: crate::Number| numbers.contains(number.floor()) && numbers.contains(number.ceil());
+                values.iter().any(|&value| self.heap.equal(value, key))
+                    || matches!(key, Datum::Fraction(_)) && self.heap.as_number(key).is_some_and(within)
+            }
+        };
+        table
+            .patterns
+            .chunks_exact(keys.len())
+            .position(|patterns| patterns.iter().zip(keys).all(matches))
+            .map(|row| row as u32)
+    }
+
+    #[cold]
+    fn no_row(&self, table: u32, keys: &[Datum]) -> Problem {
+        let table = self.program.table(table);
+        let described: Vec<String> = keys.iter().map(|&key| self.heap.describe(key)).collect();
+        let problem = Problem::new(format!("table `{}` has no row for {}", table.name, described.join(", ")));
+        let problem = problem.note(format!("the table is at {}", self.program.sources.place(table.span)));
+        let names: Vec<&str> = table
+            .names
+            .values()
+            .map(|&row| self.program.sources.text(table.rows[row as usize].span).trim_matches(['"', '\'']))
+            .collect();
+        let add = "add that row, or give the table an `otherwise`";
+        problem.help(match (keys, self.heap.as_str(keys[0]).and_then(|name| text::nearest(name, &names))) {
+            ([_], Some(nearest)) => format!("if `{nearest}` is meant, spell the two alike; if not, {add}"),
+            ([Datum::Whole(number)], _) if table.numbers.row(*number).is_some() => {
+                "that number is in `reroll`, and only a roll can be rolled again".to_owned()
+            }
+            ([Datum::Fraction(_)], _) => "round the key with `floor`, `ceil` or `round`".to_owned(),
+            _ => add.to_owned(),
+        })
+    }
+
+    #[inline(always)]
+    fn cell(&mut self, table: &Table, row: u32, key: Datum, column: Column) -> Fallible<Datum> {
+        let cell = table.rows[row as usize].cell;
+        match (&self.nodes[cell as usize].operation, column) {
+            (&Operation::Constant(value), None) => Ok(value),
+            (&Operation::Constant(Datum::Record(fields)), Some((_, Some(position))))
+                if fields.keys() == table.columns =>
+            {
+                Ok(self.heap.item(fields.values(), position as usize))
+            }
+            (&Operation::Constant(value), Some((name, _))) => self.part(value, name),
+            _ => self.computed_cell(table, cell, key, column),
+        }
+    }
+
+    #[inline(never)]
+    fn computed_cell(&mut self, table: &Table, cell: NodeId, key: Datum, column: Column) -> Fallible<Datum> {
+        let work = |machine: &mut Self| machine.nested(&table.name, |machine| machine.cell_column(table, cell, column));
+        if table.names_key { self.with_local(key, work) } else { work(self) }
+    }
+
+    /// Works out one column of a row and leaves the others unrolled.
+    fn cell_column(&mut self, table: &Table, cell: NodeId, column: Column) -> Fallible<Datum> {
+        let Some((name, position)) = column else { return self.evaluate(cell) };
+        match self.program.operation(cell) {
+            Operation::Record(keys, cells) => {
+                let known = position.filter(|_| *keys == table.columns).map(|position| position as usize);
+                let key = self.heap.key(name)?;
+                match known.or_else(|| self.heap.position(*keys, key)) {
+                    Some(at) => self.evaluate(cells[at]),
+                    None => Err(self.no_such_part(Datum::Record(crate::program::Fields::new(*keys, *keys)), key)),
+                }
+            }
+            Operation::Read(inner) if inner.column.is_none() && !C::COUNTS => {
+                let read = self.watched(Scope::Node(cell), |machine| machine.read_column(inner, Some((name, None))));
+                read.map_err(|problem| problem.or_at(self.program.span(cell)))
+            }
+            _ => {
+                let row = self.evaluate(cell)?;
+                self.part(row, name)
+            }
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn has_row(&mut self, table: u32, key: NodeId) -> Fallible<Datum> {
+        let (table, key) = (self.program.table(table), self.evaluate(key)?);
+        self.spend(table.patterns.len() as u64 / 2)?;
+        Ok(if table.patterns.is_empty() { self.find_row(table, key) } else { self.first_match(table, &[key]) }
+            .is_some()
+            .into())
+    }
+
+    #[inline(never)]
+    pub(super) fn cells(&mut self, table: u32) -> Fallible<Datum> {
+        let (table, start) = (self.program.table(table), self.scratch.len());
+        self.spend(table.rows.len() as u64)?;
+        self.check_length(table.rows.len())?;
+        for row in 0..table.listed().len() as u32 {
+            let cell = self.cell(table, row, Datum::Null, None)?;
+            self.scratch.push(cell);
+        }
+        self.collect(start).map(Datum::List)
+    }
+
+    #[inline(never)]
+    pub(super) fn draw_rows(&mut self, index: u32, count: NodeId, node: NodeId) -> Fallible<Datum> {
+        let (table, count) = (self.program.table(index), self.evaluate_as(count, Self::as_count)?);
+        let rollable = table.rollable.unwrap_or(table.rows.len());
+        if count > rollable {
+            return Err(too_few(count, rollable).note(format!(
+                "table `{}` has {} that can come up",
+                table.name,
+                text::count(rollable, "row")
+            )));
+        }
+        self.watched(Scope::Node(node), |machine| {
+            let row_of =
+                |machine: &Self, key| machine.find_row(table, key).map_or(Datum::Null, |row| Datum::Whole(row.into()));
+            let start = machine.scratch.len();
+            for key in machine.different(count, |machine| machine.roll_key(table), row_of)? {
+                let row = machine.row_of_roll(index, key)?;
+                let cell = machine.cell(table, row, key, None)?;
+                machine.scratch.push(cell);
+            }
+            machine.collect(start).map(Datum::List)
+        })
+    }
+}

@@ -1,0 +1,3 @@
+//! Guarding rules against change: worked examples, and snapshots.
+
+mod examples;
