@@ -1,0 +1,3 @@
+//! All the tests, as one program so that they link once. Each module is a topic.
+
+mod support;
