@@ -7,9 +7,10 @@ use crate::common::diagnostic::Error;
 use crate::common::problem::{Fallible, Kind, Problem, Problems};
 use crate::common::text;
 use crate::compile::Compiler;
+use crate::odds::{self, Odds};
 use crate::program::{Program, Shapes, stable_hash};
 use crate::run::{Plan, Planned};
-use crate::syntax::{self, Expression, Origin};
+use crate::syntax::{self, Expression, Form, Operator, Origin};
 
 /// What to make, and under which conditions. The default asks for the whole procedure, left to itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -149,6 +150,17 @@ impl Job {
         Err(refuse(format!("step `{name}` rolls nothing")).at(self.program.step(step).span).help(help))
     }
 
+    /// The chance of each value of the job's expression: exact if that can be counted in about a second, and
+    /// otherwise estimated from seeded runs.
+    pub fn odds(&self) -> Result<Odds, Error> {
+        let unasked =
+            || Problem::new("odds need an expression to ask about").help("give one with `Request::expression`");
+        let question = self.plan.question.ok_or_else(|| unasked().of_kind(Kind::WrongCall));
+        question
+            .and_then(|question| odds::answer(&self.program, &self.plan, question))
+            .map_err(|problem| self.error(problem))
+    }
+
     /// Whether each result is the record of a procedure's steps, which has a sheet, and not an expression's value.
     pub fn has_sheet(&self) -> bool {
         self.plan.question.is_none()
@@ -172,13 +184,25 @@ fn add_expressions(
     let mut compiler = Compiler::new(&rulebook.rules.procedures, program, problems);
     plan.question = question.as_ref().map(|question| compiler.question(question));
     let conditions: Vec<u32> = (0..)
-        .zip(&conditions)
+        .zip(conditions.iter().flat_map(conjuncts))
         .map(|(number, condition)| compiler.condition(condition, stable_hash(&format!("where {number}"))))
         .collect();
     // Tested as early as it can be, so that a rare result costs only the steps that decide it.
+    let mut earliest = 0;
     for step in conditions {
         let last_read = program.step(step).inputs.steps.last().and_then(|&read| plan.position(read));
-        plan.steps.insert(last_read.map_or(0, |at| at + 1), Planned::new(program, step, None));
+        // Conditions keep their order, since one may guard the next.
+        earliest = earliest.max(last_read.map_or(0, |at| at + 1));
+        plan.steps.insert(earliest, Planned::new(program, step, None));
+        earliest += 1;
         plan.searches = true;
+    }
+}
+
+/// The parts of `a and b`, each of which can be tested as soon as its own steps are known.
+fn conjuncts(condition: &Expression) -> Vec<&Expression> {
+    match &condition.form {
+        Form::Binary(Operator::And, parts) => parts.iter().flat_map(conjuncts).collect(),
+        _ => vec![condition],
     }
 }

@@ -2,6 +2,7 @@
 
 mod bulk;
 mod list;
+mod odds;
 mod options;
 mod run;
 mod test;
@@ -31,6 +32,7 @@ Examples:
 enum Command {
     Run(run::Run),
     Roll(run::Roll),
+    Odds(odds::Odds),
     Test(test::Test),
     List(list::List),
 }
@@ -51,6 +53,7 @@ pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(command) => command.execute(),
         Command::Roll(command) => command.execute(),
+        Command::Odds(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::List(command) => command.execute(),
     };

@@ -39,6 +39,15 @@ pub const RESTART_WORK: u64 = 50_000_000;
 /// The same for `--where`, which is often aimed at rare results.
 pub const SEARCH_WORK: u64 = 500_000_000;
 
+/// Work spent on exact odds before they are sampled instead, and then on the samples.
+pub const COUNTING_WORK: u64 = 200_000_000;
+pub const SAMPLING_WORK: u64 = 200_000_000;
+pub const SAMPLES: u64 = 1_000_000;
+/// Outcomes or states that a count holds at one time.
+pub const OUTCOMES: usize = 500_000;
+/// An endless tail is cut once it is less than this share of the answer.
+pub const TAIL: f64 = 1e-9;
+
 /// Runs `work` with room for the deepest single expression, whatever thread the caller is on.
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 8 << 20, work)

@@ -5,7 +5,7 @@ use super::{Chance, Machine};
 use crate::common::limits;
 use crate::common::problem::{Fallible, Problem};
 use crate::dice::{Dice, Die};
-use crate::program::{Clause, Comprehension, ComputedDice, Datum, Fields, Heap, NodeId, Operation};
+use crate::program::{Clause, Comprehension, ComputedDice, Datum, Fields, Heap, NodeId, Operation, Slice};
 use crate::syntax::Operator;
 
 impl<'p, C: Chance> Machine<'p, C> {
@@ -109,7 +109,7 @@ impl<'p, C: Chance> Machine<'p, C> {
     }
 
     #[inline(never)]
-    fn list(&mut self, items: &[NodeId]) -> Fallible<crate::program::Slice> {
+    fn list(&mut self, items: &[NodeId]) -> Fallible<Slice> {
         let start = self.push_all(items)?;
         self.collect(start)
     }
@@ -160,8 +160,16 @@ impl<'p, C: Chance> Machine<'p, C> {
 
     #[inline(never)]
     fn comprehension(&mut self, comprehension: &Comprehension) -> Fallible<Datum> {
+        let [Clause::For(list), ..] = comprehension.clauses[..] else { return Ok(Datum::Null) };
+        let list = self.items(list)?;
+        self.comprehension_over(comprehension, list)
+    }
+
+    /// A comprehension whose first `for` walks this list.
+    #[inline]
+    pub fn comprehension_over(&mut self, comprehension: &Comprehension, list: Slice) -> Fallible<Datum> {
         let start = self.scratch.len();
-        let settled = self.clauses(comprehension, &comprehension.clauses, start)?;
+        let settled = self.clauses(comprehension, list, &comprehension.clauses[1..], start)?;
         match (comprehension.settled_by, comprehension.key) {
             (Some(answer), _) => Ok((answer == settled).into()),
             (None, None) => self.collect(start).map(Datum::List),
@@ -170,9 +178,7 @@ impl<'p, C: Chance> Machine<'p, C> {
     }
 
     /// Runs a `for` and the clauses after it. True if an item settled the answer.
-    fn clauses(&mut self, comprehension: &Comprehension, clauses: &[Clause], start: usize) -> Fallible<bool> {
-        let [Clause::For(list), rest @ ..] = clauses else { return Ok(false) };
-        let list = self.items(*list)?;
+    fn clauses(&mut self, comprehension: &Comprehension, list: Slice, rest: &[Clause], start: usize) -> Fallible<bool> {
         self.spend(list.len() as u64)?;
         self.check_length(self.scratch.len() - start)?;
         let slot = self.locals.len();
@@ -188,8 +194,9 @@ impl<'p, C: Chance> Machine<'p, C> {
                 }
                 rest = after;
             }
-            if !rest.is_empty() {
-                settled = self.clauses(comprehension, rest, start)?;
+            if let [Clause::For(inner), rest @ ..] = rest {
+                let inner = self.items(*inner)?;
+                settled = self.clauses(comprehension, inner, rest, start)?;
             } else if let Some(answer) = comprehension.settled_by {
                 settled = self.holds(comprehension.item)? == answer;
             } else {

@@ -90,7 +90,7 @@ impl<C: Chance> Machine<'_, C> {
     }
 
     /// The numbers of a list, highest first.
-    pub(super) fn descending(&self, list: Slice) -> Fallible<SmallVec<[i64; 16]>> {
+    pub fn descending(&self, list: Slice) -> Fallible<SmallVec<[i64; 16]>> {
         let mut numbers = SmallVec::<[i64; 16]>::with_capacity(list.len());
         for &item in self.heap.items(list) {
             numbers.push(self.as_whole(item)?);

@@ -192,7 +192,7 @@ impl<'p, C: Chance> Machine<'p, C> {
 
     /// The items of a list, or the values of a record.
     #[inline]
-    pub(super) fn as_values(&self, datum: Datum) -> Fallible<Slice> {
+    pub fn as_values(&self, datum: Datum) -> Fallible<Slice> {
         match datum {
             Datum::List(list) => Ok(list),
             Datum::Record(fields) => Ok(fields.values()),
@@ -202,7 +202,7 @@ impl<'p, C: Chance> Machine<'p, C> {
 
     /// The items of a list, or the keys of a record.
     #[inline]
-    pub(super) fn as_keys(&self, datum: Datum) -> Fallible<Slice> {
+    pub fn as_keys(&self, datum: Datum) -> Fallible<Slice> {
         if let Datum::Record(fields) = datum { Ok(fields.keys()) } else { self.as_values(datum) }
     }
 

@@ -1,0 +1,349 @@
+//! Chance that takes every outcome in turn.
+//!
+//! A piece of the interpreter is run once for each path through the chances that it meets, like an odometer. Each
+//! part that can roll is first counted on its own and merged by value, so a path branches on the 16 totals of `3d6`
+//! and not on its 216 rolls.
+
+use std::rc::Rc;
+
+use dashu_int::UBig;
+use rustc_hash::FxHashMap;
+
+use super::distribution::{Budget, Distribution, Tally};
+use super::states::{Demand, Task};
+use super::{dice, folds};
+use crate::common::limits;
+use crate::common::problem::{Fallible, Kind, Problem, Problems};
+use crate::common::value::Value;
+use crate::dice::Dice;
+use crate::program::{Datum, NodeId, Operation, Program, Unit};
+use crate::run::{Answer, Chance, Chances, Machine, Offer, endless_loop};
+
+/// `None` is a refusal by the rules.
+pub type Outcomes = Distribution<Option<Value>>;
+pub type Counting<'p> = Machine<'p, Counter>;
+
+/// Units of work for following one path, apart from what the interpreter charges.
+const PATH_WORK: u64 = 16;
+
+static ONE: UBig = UBig::ONE;
+
+/// One chance on the current path.
+struct Fork {
+    outcomes: Rc<Outcomes>,
+    taken: usize,
+    /// The odds of the path as far as here.
+    weight: UBig,
+    total: UBig,
+}
+
+/// What a node's odds can depend on.
+struct Inputs {
+    locals: Vec<u32>,
+    steps: Vec<u32>,
+    /// Whether it starts on a table or function that can lead back to itself.
+    recurs: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub enum Site {
+    /// With how many recursive calls are open.
+    Node(NodeId, usize),
+    Dice(Dice),
+    Task(Task),
+}
+
+#[derive(Default)]
+pub struct Counter {
+    /// How far recursion and explosions are followed; loops go further in proportion.
+    pub depth: usize,
+    /// Follow every legal option of a choice, not the procedure's own pick. The weights then mean nothing.
+    pub explores: bool,
+    /// If present, a fault is noted here and ends only its own path.
+    pub faults: Option<Problems>,
+    pub demand: Demand,
+    path: Vec<Fork>,
+    reached: usize,
+    level: usize,
+    inputs: FxHashMap<NodeId, Rc<Inputs>>,
+    known: FxHashMap<(Site, Vec<Option<Value>>), Rc<Outcomes>>,
+    known_size: usize,
+}
+
+impl Counter {
+    /// A machine that counts for at most `work`.
+    pub fn machine(program: &Program, depth: usize, work: u64) -> Counting<'_> {
+        let mut machine = Machine::new(program, Counter { depth, ..Counter::default() });
+        machine.work_limit = work;
+        machine
+    }
+}
+
+impl Counting<'_> {
+    pub(super) fn budget(&mut self) -> Budget<'_> {
+        Budget { spent: &mut self.work, limit: self.work_limit }
+    }
+
+    /// The odds of what `attempt` gives. One that gives `None` is made again, so the others share its chance.
+    pub fn count(&mut self, attempt: impl Fn(&mut Self) -> Fallible<Option<Datum>>) -> Fallible<Outcomes> {
+        let outer = (std::mem::take(&mut self.chance.path), self.chance.reached);
+        let outcomes = limits::with_stack(|| self.follow_paths(attempt));
+        (self.chance.path, self.chance.reached) = outer;
+        outcomes
+    }
+
+    fn follow_paths(&mut self, attempt: impl Fn(&mut Self) -> Fallible<Option<Datum>>) -> Fallible<Outcomes> {
+        let (mark, mut tally) = (self.heap.mark(), Tally::new());
+        loop {
+            self.chance.reached = 0;
+            self.spend(PATH_WORK)?;
+            match self.guarded(&attempt) {
+                Ok(made) => {
+                    self.work += made.map_or(0, |made| 12 * self.heap.size(made));
+                    let outcome = made.map(|made| (!made.is_unset()).then(|| self.heap.export(made)));
+                    let (weight, total) =
+                        self.chance.path.last().map_or((UBig::ONE, &ONE), |fork| (fork.weight.clone(), &fork.total));
+                    tally.add(outcome, weight, total, &mut Budget { spent: &mut self.work, limit: self.work_limit })?;
+                }
+                // The path ran into a cut tail.
+                Err(problem) if problem.kind() == Kind::Interrupted && self.chance.demand.needed.is_none() => {}
+                Err(problem) => match &mut self.chance.faults {
+                    Some(faults) if problem.kind() == Kind::Error => faults.report(problem),
+                    _ => return Err(problem),
+                },
+            }
+            self.heap.release(mark);
+            if !self.chance.advance() {
+                return Ok(tally.finish());
+            }
+        }
+    }
+
+    /// Takes the current path's outcome of a chance, whose odds are worked out when the path first comes to it.
+    /// `None` if the chance has no outcomes because every attempt at it is made again.
+    pub(super) fn branch(&mut self, odds: impl FnOnce(&mut Self) -> Fallible<Rc<Outcomes>>) -> Fallible<Option<Datum>> {
+        if self.chance.reached == self.chance.path.len() {
+            let outcomes = odds(self)?;
+            let total = self.chance.path.last().map_or(UBig::ONE, |fork| fork.total.clone());
+            let total = if outcomes.outcomes.is_empty() { total } else { total * &outcomes.total };
+            self.chance.path.push(Fork { outcomes, taken: 0, weight: UBig::ZERO, total });
+            self.chance.weigh_last();
+        }
+        let fork = &self.chance.path[self.chance.reached];
+        self.chance.reached += 1;
+        self.work += 2;
+        match fork.outcomes.outcomes.get(fork.taken) {
+            Some((Some(value), _)) => {
+                let datum = self.heap.import(value)?;
+                self.work += 6 * self.heap.size(datum);
+                Ok(Some(datum))
+            }
+            Some((None, _)) => Ok(Some(Datum::Unset)),
+            None if fork.outcomes.total.is_zero() => Ok(None),
+            None => Err(Problem::interrupted()),
+        }
+    }
+
+    pub(super) fn fork(&mut self, odds: impl FnOnce(&mut Self) -> Fallible<Rc<Outcomes>>) -> Fallible<Datum> {
+        self.branch(odds)?.ok_or_else(Problem::interrupted)
+    }
+
+    /// The odds of a node, merged by value.
+    pub fn odds_of(&mut self, node: NodeId) -> Fallible<Rc<Outcomes>> {
+        let program = self.program;
+        if let (Operation::Dice(dice), false) = (program.operation(node), self.at_highest) {
+            return self.dice_odds(dice);
+        }
+        if !program.node(node).rolls {
+            return self.count(|machine| machine.evaluate(node).map(Some)).map(Rc::new);
+        }
+        let inputs = self.chance.inputs.entry(node).or_insert_with(|| Rc::new(Inputs::of(program, node))).clone();
+        let level = self.chance.level;
+        if inputs.recurs && level > self.chance.depth {
+            return Ok(Rc::new(Distribution { outcomes: Vec::new(), total: UBig::ONE }));
+        }
+        let locals: Vec<Datum> = inputs.locals.iter().map(|&local| self.local(local)).collect();
+        let key = self.key(&locals, &inputs.steps);
+        self.remembered(Site::Node(node, level), key, |machine| {
+            machine.chance.level = level + usize::from(inputs.recurs);
+            let outcomes = folds::count(machine, node)
+                .and_then(|folded| folded.map_or_else(|| machine.count(|machine| machine.compute(node).map(Some)), Ok));
+            machine.chance.level = level;
+            outcomes.map_err(|problem| problem.or_at(program.span(node)))
+        })
+    }
+
+    /// All that is known of some locals and steps.
+    pub(super) fn key(&mut self, locals: &[Datum], steps: &[u32]) -> Vec<Option<Value>> {
+        let data = locals.iter().copied().chain(steps.iter().map(|&step| self.values[step as usize]));
+        self.work += data.clone().map(|datum| 4 + 8 * self.heap.size(datum)).sum::<u64>();
+        let whole = data.map(|datum| (!datum.is_unset()).then(|| self.heap.export(datum)));
+        whole.chain(self.chance.demand.parts_of(steps)).collect()
+    }
+
+    pub(super) fn remembered(
+        &mut self,
+        site: Site,
+        key: Vec<Option<Value>>,
+        count: impl FnOnce(&mut Self) -> Fallible<Outcomes>,
+    ) -> Fallible<Rc<Outcomes>> {
+        let key = (site, key);
+        if let Some(known) = self.chance.known.get(&key) {
+            return Ok(known.clone());
+        }
+        let outcomes = Rc::new(count(self)?);
+        self.spend(4 * PATH_WORK)?;
+        self.chance.known_size += 4 + key.1.len() + outcomes.outcomes.len();
+        if self.chance.known_size > limits::OUTCOMES {
+            (self.chance.known, self.chance.known_size) = Default::default();
+        }
+        self.chance.known.insert(key, outcomes.clone());
+        Ok(outcomes)
+    }
+
+    fn dice_odds(&mut self, dice: &Dice) -> Fallible<Rc<Outcomes>> {
+        let explosions = self.chance.depth;
+        self.remembered(Site::Dice(dice.clone()), Vec::new(), |machine| {
+            Ok(dice::count(dice, explosions, &mut machine.budget())?.map(|total| Some(total.into())))
+        })
+    }
+
+    fn index_among(&mut self, chances: Chances) -> Fallible<usize> {
+        let odds = |machine: &mut Self| {
+            machine.spend(chances.len() as u64)?;
+            let possible = (0..chances.len()).filter(|&at| chances.weight(at) > 0);
+            let outcomes = possible.map(|at| (Some((at as i64).into()), chances.weight(at).into())).collect();
+            Ok(Rc::new(Distribution { outcomes, total: chances.total().into() }))
+        };
+        Ok(if let Datum::Whole(at) = self.fork(odds)? { at as usize } else { 0 })
+    }
+}
+
+impl Inputs {
+    fn of(program: &Program, node: NodeId) -> Self {
+        let recurs = |unit: Unit| program.reach(program.uses(unit).iter().copied()).contains(&unit);
+        let steps = program.reads(&[node]).into_iter().map(|(step, _)| step).collect();
+        Self { locals: program.free_locals(node), steps, recurs: program.operation(node).units().any(recurs) }
+    }
+}
+
+impl Counter {
+    /// Moves to the next path. False after the last.
+    fn advance(&mut self) -> bool {
+        while let Some(fork) = self.path.last_mut() {
+            fork.taken += 1;
+            if fork.taken < fork.outcomes.outcomes.len() {
+                self.weigh_last();
+                return true;
+            }
+            self.path.pop();
+        }
+        false
+    }
+
+    fn weigh_last(&mut self) {
+        if let [before @ .., last] = &mut self.path[..] {
+            let own = last.outcomes.outcomes.get(last.taken).map_or(&ONE, |(_, weight)| weight);
+            last.weight = before.last().map_or_else(|| own.clone(), |fork| &fork.weight * own);
+        }
+    }
+}
+
+impl Chance for Counter {
+    const COUNTS: bool = true;
+
+    fn dice(machine: &mut Counting, dice: &Dice, _: NodeId) -> Fallible<i64> {
+        Ok(if let Datum::Whole(total) = machine.fork(|machine| machine.dice_odds(dice))? { total } else { 0 })
+    }
+
+    fn option(machine: &mut Counting, chances: Chances) -> Fallible<usize> {
+        // An explorer goes on to try every option, so the procedure's own pick can be any one.
+        if machine.chance.explores {
+            Ok((0..chances.len()).find(|&at| chances.weight(at) > 0).unwrap_or(0))
+        } else {
+            machine.index_among(chances)
+        }
+    }
+
+    fn row(machine: &mut Counting, chances: Chances) -> Fallible<usize> {
+        machine.index_among(chances)
+    }
+
+    fn rolling(machine: &mut Counting, node: NodeId) -> Fallible<Datum> {
+        machine.fork(|machine| machine.odds_of(node))
+    }
+
+    fn until<'p>(
+        machine: &mut Counting<'p>,
+        attempt: impl Fn(&mut Counting<'p>) -> Fallible<Option<Datum>>,
+    ) -> Fallible<Option<Datum>> {
+        machine.branch(|machine| machine.count(attempt).map(Rc::new))
+    }
+
+    /// All paths go through each round together, and those that reach the same state merge.
+    fn rounds<'p>(
+        machine: &mut Counting<'p>,
+        start: Datum,
+        round: impl Fn(&mut Counting<'p>, Datum, usize) -> Fallible<Option<Datum>>,
+    ) -> Fallible<Datum> {
+        let odds = |machine: &mut Counting<'p>| {
+            let (mut going, mut ended) = (Distribution::certain(machine.heap.export(start)), Tally::new());
+            for number in 0..16 * machine.chance.depth {
+                if number > limits::ROUNDS {
+                    return Err(endless_loop());
+                }
+                let mut next = Tally::new();
+                for (value, weight) in &going.outcomes {
+                    // A round that is not played gives an empty list, and one that is gives a list of its result.
+                    let played = machine.count(|machine| {
+                        let state = machine.heap.import(value)?;
+                        let result = round(machine, state, number)?;
+                        if result == Some(Datum::Unset) {
+                            Ok(result)
+                        } else {
+                            Ok(Some(Datum::List(machine.heap.list(result.as_slice())?)))
+                        }
+                    })?;
+                    let over = &going.total * &played.total;
+                    for (result, further) in played.outcomes {
+                        match result {
+                            Some(Value::List(result)) if !result.is_empty() => {
+                                next.add(Some(result[0].clone()), further * weight, &over, &mut machine.budget())?
+                            }
+                            result => ended.add(
+                                Some(result.map(|_| value.clone())),
+                                further * weight,
+                                &over,
+                                &mut machine.budget(),
+                            )?,
+                        }
+                    }
+                }
+                going = next.finish();
+                if going.outcomes.is_empty() {
+                    break;
+                }
+            }
+            Ok(Rc::new(ended.finish()))
+        };
+        machine.fork(odds)
+    }
+
+    fn missing(machine: &mut Counting, step: u32) -> Fallible<Datum> {
+        Err(machine.chance.demand.need(Task::Step(step)))
+    }
+
+    fn field(machine: &mut Counting, step: u32, key: Datum) -> Fallible<Option<Datum>> {
+        let key = machine.heap.export(key).to_string();
+        machine.chance.demand.field(step, &key)?.map(|value| machine.heap.import(&value)).transpose()
+    }
+
+    fn asks(&self) -> bool {
+        self.explores
+    }
+
+    fn ask(machine: &mut Counting, offer: &Offer) -> Fallible<Answer> {
+        let at = machine.index_among(Chances::Even(offer.options.len() + usize::from(offer.may_stop)))?;
+        Ok(if at < offer.options.len() { Answer::Option(at) } else { Answer::Done })
+    }
+}

@@ -1,0 +1,115 @@
+//! The odds of a dice term.
+
+use dashu_int::UBig;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::distribution::{Budget, Distribution, Tally, check_outcomes};
+use super::pools;
+use crate::common::number_set::NumberSet;
+use crate::common::problem::Fallible;
+use crate::dice::{Change, Dice, Die, Stage};
+
+/// A die is followed through at most `explosions`; the rest is a cut tail.
+pub fn count(dice: &Dice, explosions: usize, budget: &mut Budget) -> Fallible<Distribution<i64>> {
+    let plain = plain(&dice.die, budget)?;
+    let unmodified = Stage::default();
+    let (first, later) = dice.stages.split_first().unwrap_or((&unmodified, &[]));
+    let changed = |die: Distribution<i64>, stage: &Stage, budget: &mut Budget| {
+        stage.changes.iter().try_fold(die, |die, change| apply(die, change, &plain, explosions, budget))
+    };
+    let one = changed(plain.clone(), first, budget)?;
+    if later.is_empty() {
+        return pools::sum(&one, dice.count, first.drop_highest..dice.count - first.drop_lowest, budget);
+    }
+    // Dice that change after some are dropped are no longer alike, so whole hands have to be followed.
+    let face = |&side: &u32| one.outcomes[side as usize].0;
+    let hands = pools::hands(&one, dice.count, dice.count - first.drop_lowest, false, budget)?;
+    let mut hands = regroup(hands, budget, |hand| {
+        Distribution::certain(hand[first.drop_highest..].iter().map(face).collect::<Vec<i64>>())
+    })?;
+    for stage in later {
+        let changes: FxHashSet<i64> = hands.outcomes.iter().flat_map(|(hand, _)| hand).copied().collect();
+        let changes: FxHashMap<i64, _> = changes
+            .into_iter()
+            .map(|face| Ok((face, changed(Distribution::certain(face), stage, budget)?)))
+            .collect::<Fallible<_>>()?;
+        for place in 0..hands.outcomes.first().map_or(0, |(hand, _)| hand.len()) {
+            hands =
+                regroup(hands, budget, |hand| changes[&hand[place]].clone().map(|face| with_face(hand, place, face)))?;
+        }
+        hands = regroup(hands, budget, |hand| {
+            Distribution::certain(hand[stage.drop_highest..hand.len() - stage.drop_lowest].to_vec())
+        })?;
+    }
+    regroup(hands, budget, |hand| Distribution::certain(hand.iter().sum()))
+}
+
+/// A hand with one die changed, and the dice up to it put back in order.
+fn with_face(hand: &[i64], place: usize, face: i64) -> Vec<i64> {
+    let mut hand = hand.to_vec();
+    hand[place] = face;
+    hand[..=place].sort_unstable_by(|left, right| right.cmp(left));
+    hand
+}
+
+/// Follows each outcome to what it leads to.
+fn regroup<T, U: std::hash::Hash + Ord>(
+    from: Distribution<T>,
+    budget: &mut Budget,
+    next: impl Fn(&T) -> Distribution<U>,
+) -> Fallible<Distribution<U>> {
+    let mut tally = Tally::new();
+    for (outcome, weight) in &from.outcomes {
+        let next = next(outcome);
+        let over = &from.total * &next.total;
+        budget.spend(8 * next.outcomes.len(), &over)?;
+        next.outcomes
+            .into_iter()
+            .try_for_each(|(outcome, further)| tally.add(Some(outcome), further * weight, &over, budget))?;
+    }
+    Ok(tally.finish())
+}
+
+fn plain(die: &Die, budget: &mut Budget) -> Fallible<Distribution<i64>> {
+    check_outcomes(die.sides() as usize)?;
+    budget.spend(die.sides() as usize, &UBig::ONE)?;
+    let sides = Distribution {
+        outcomes: (0..die.sides()).map(|side| (die.face(side), UBig::ONE)).collect(),
+        total: die.sides().into(),
+    };
+    match die {
+        Die::Sides(_) => Ok(sides),
+        Die::Faces(_) => regroup(sides, budget, |&face| Distribution::certain(face)),
+    }
+}
+
+fn apply(
+    die: Distribution<i64>,
+    change: &Change,
+    plain: &Distribution<i64>,
+    explosions: usize,
+    budget: &mut Budget,
+) -> Fallible<Distribution<i64>> {
+    let (faces, instead) = match change {
+        Change::RerollOnce(faces) => (faces.clone(), plain.clone()),
+        Change::Reroll(faces) => {
+            let outcomes: Vec<(i64, UBig)> =
+                plain.outcomes.iter().filter(|(face, _)| !faces.contains(*face)).cloned().collect();
+            (faces.clone(), Distribution { total: outcomes.iter().map(|(_, weight)| weight).sum(), outcomes })
+        }
+        Change::Explode(top) => {
+            let mut exploded = Distribution { outcomes: Vec::new(), total: UBig::ONE };
+            for _ in 0..explosions {
+                exploded = regroup(plain.clone(), budget, |face| {
+                    if face == top { exploded.clone() } else { Distribution::certain(*face) }
+                })?
+                .map(|face| face + top);
+            }
+            (NumberSet::run(*top, *top), exploded)
+        }
+    };
+    // The faces that are replaced are gathered first, since each leads to the same thing.
+    let gathered =
+        regroup(die, budget, |&face| Distribution::certain(Some(face).filter(|&face| !faces.contains(face))))?;
+    regroup(gathered, budget, |face| face.map_or_else(|| instead.clone(), Distribution::certain))
+}

@@ -1,0 +1,13 @@
+//! Exact odds. The interpreter gives each expression its meaning; this stage adds only the counting.
+
+mod answer;
+mod counter;
+mod dice;
+mod distribution;
+mod folds;
+mod pools;
+mod question;
+mod states;
+
+pub use answer::{Odds, Outcome};
+pub use question::answer;

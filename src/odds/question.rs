@@ -1,0 +1,116 @@
+//! Answering a question: exactly if the count fits its budget, and otherwise by sampling.
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::answer::{Odds, share};
+use super::counter::Counter;
+use super::distribution::Distribution;
+use super::states;
+use crate::common::limits;
+use crate::common::problem::{Fallible, Kind, Problem};
+use crate::common::value::Value;
+use crate::program::{NodeId, Operation, Program, Shapes};
+use crate::run::{Machine, Plan, Planned, Seeded, Setting, Stream};
+use crate::syntax::Operator;
+
+/// How far an endless tail is followed at first.
+const FIRST_DEPTH: usize = 4;
+
+pub fn answer(program: &Program, plan: &Plan, question: NodeId) -> Fallible<Odds> {
+    let plan = bearing_on(program, plan, question)?;
+    match exactly(program, &plan, question, limits::COUNTING_WORK) {
+        Err(problem) if problem.kind() == Kind::TooMuchWork => sample(program, &plan),
+        Err(problem) if problem.kind() == Kind::Refused => Err(trial(program, &plan).err().unwrap_or(problem)),
+        exact => exact,
+    }
+}
+
+/// Counts, following endless tails further until what is cut is too little to matter.
+pub fn exactly(program: &Program, plan: &Plan, question: NodeId, work: u64) -> Fallible<Odds> {
+    let (mut depth, mut spent) = (FIRST_DEPTH, 0);
+    loop {
+        let mut machine = Counter::machine(program, depth, work);
+        machine.work = spent;
+        let counted = states::count(&mut machine, plan, question)?;
+        if counted.total.is_zero() {
+            return Err(Problem::new("no result meets the conditions").of_kind(Kind::Refused).help("ask for less"));
+        }
+        let remainder = share(&(&counted.total - counted.known()), &counted.total);
+        if remainder < limits::TAIL {
+            return Ok(Odds::counted(counted.map(Option::unwrap_or_default), remainder));
+        }
+        // A tail shrinks about geometrically, which says how much further to go.
+        let factor = ((limits::TAIL / 2.0).ln() / remainder.ln().min(-f64::EPSILON)).min(3.0);
+        machine.spend(10_000 + depth as u64)?;
+        (depth, spent) = ((depth as f64 * factor) as usize + 1, machine.work);
+    }
+}
+
+/// One seeded run, which puts into words why a plan can never succeed.
+fn trial(program: &Program, plan: &Plan) -> Fallible<()> {
+    Machine::new(program, Seeded).run_item(plan, 0).map(drop)
+}
+
+/// The plan without the settings and conditions that have no bearing on the question, once they are seen to be possible.
+pub fn bearing_on(program: &Program, plan: &Plan, question: NodeId) -> Fallible<Plan> {
+    if plan.steps.is_empty() {
+        return Ok(plan.clone());
+    }
+    let narrow = pinned(program, plan, question).unwrap_or_else(|| plan.narrowed(program, &[question], |_| false));
+    let is_tested =
+        |planned: &Planned| narrow.steps.iter().any(|kept| kept.step == planned.step && kept.is_test(program));
+    let left_out = |planned: &Planned| planned.is_test(program) && !is_tested(planned);
+    if plan.steps.iter().any(left_out) {
+        let mut others = plan.narrowed(program, &[], left_out);
+        others.question = None;
+        trial(program, &others)?;
+    }
+    Ok(narrow)
+}
+
+/// A condition such as `race == 'Human'` tells later steps all that they need. If the question shares no roll with
+/// how that step came about, the step can be taken as given, however hard it would be to count.
+fn pinned(program: &Program, plan: &Plan, question: NodeId) -> Option<Plan> {
+    let dependencies = plan.dependencies(program);
+    let (mut steps, mut sources) = (plan.steps.clone(), FixedBitSet::with_capacity(plan.steps.len()));
+    for (at, condition) in
+        plan.steps.iter().enumerate().filter(|(_, planned)| program.step(planned.step).name.is_empty())
+    {
+        if let Operation::Binary(Operator::Equal, left, right) =
+            *program.operation(program.step(condition.step).require?)
+            && let (&Operation::Step(step), Some(value)) = (program.operation(left), program.constant(right))
+        {
+            let value = program.heap.export(value);
+            let spelled =
+                value.as_str().and_then(|text| Shapes::new(program).step(step).spelling(text).map(Value::from));
+            steps[plan.position(step)?] = Planned::new(program, step, Some(Setting::Given(spelled.unwrap_or(value))));
+            sources.union_with(&dependencies.sources[at]);
+        }
+    }
+    dependencies.link_tests(&mut sources, plan.steps.len());
+    let narrow = plan.with_steps(steps).narrowed(program, &[question], |_| false);
+    let shares_a_roll =
+        |planned: &Planned| planned.inputs(program).rolls && plan.position(planned.step).is_some_and(|at| sources[at]);
+    (!narrow.steps.iter().any(shares_a_roll)).then_some(narrow)
+}
+
+/// The seed is fixed and the work is counted, so the same question always gets the same estimate.
+fn sample(program: &Program, plan: &Plan) -> Fallible<Odds> {
+    let (mut machine, seed_key) = (Machine::new(program, Seeded), Stream::seed_key(0));
+    let (mut counts, mut samples, mut work) = (FxHashMap::<Value, u64>::default(), 0, 0);
+    while samples < limits::SAMPLES && work < limits::SAMPLING_WORK {
+        let made = match machine.run_item(plan, Stream::derive(seed_key, samples)) {
+            Err(problem) if problem.kind() == Kind::Refused && samples > 0 => break,
+            made => made?,
+        };
+        let count = counts.entry(machine.heap.export(made)).or_default();
+        // A new outcome takes memory, and time to sort and to print.
+        work += machine.work + (10 + 10 * machine.heap.size(made)) * if *count == 0 { 40 } else { 1 };
+        *count += 1;
+        samples += 1;
+    }
+    let mut outcomes: Vec<_> = counts.into_iter().map(|(value, count)| (value, count.into())).collect();
+    outcomes.sort_unstable();
+    Ok(Odds::sampled(Distribution { outcomes, total: samples.into() }, samples))
+}
