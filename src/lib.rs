@@ -20,6 +20,7 @@ pub use common::number::Number;
 pub use common::problem::Kind;
 pub use common::text::printable;
 pub use common::value::Value;
+pub use document::Role;
 pub use files::{Disk, Files, Memory};
 pub use odds::{Odds, Outcome};
 pub use run::{Answer, Entry, Player, Question, RolledDie, Section, Sheet, Working};

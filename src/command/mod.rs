@@ -4,6 +4,7 @@ mod bulk;
 mod list;
 mod odds;
 mod options;
+mod paths;
 mod run;
 mod test;
 

@@ -168,7 +168,8 @@ impl<'f> Library<'f> {
         let file = self.sources.add(name, text);
         let document = Document::parse(file, &self.sources.get(file).text, &mut self.problems);
         self.complete &= document.is_some();
-        self.loaded.push(Loaded { address, document: document.unwrap_or_default(), includes: Vec::new() });
+        let document = document.unwrap_or_else(|| Document { is_unread: true, ..Document::default() });
+        self.loaded.push(Loaded { address, document, includes: Vec::new() });
         if let Some(twin) = self.claim_id(file)? {
             self.known.insert(identity, twin);
             return self.reuse(twin);

@@ -4,6 +4,7 @@ mod decoder;
 mod file;
 pub mod keys;
 mod library;
+mod role;
 mod step;
 mod table;
 mod toml_error;
@@ -11,6 +12,7 @@ mod toml_error;
 use std::sync::Arc;
 
 pub use library::Library;
+pub use role::Role;
 pub use step::{Content, Entry, Step};
 pub use table::{Rows, Table};
 
@@ -23,6 +25,8 @@ pub const FORMAT: i64 = 1;
 
 #[derive(Debug, Default)]
 pub struct Document {
+    /// It stands in for a file that could not be parsed.
+    pub is_unread: bool,
     pub id: Option<Name>,
     pub title: Option<Name>,
     pub description: Option<Name>,
