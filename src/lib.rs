@@ -24,4 +24,4 @@ pub use document::Role;
 pub use files::{Disk, Files, Memory};
 pub use odds::{Odds, Outcome};
 pub use run::{Answer, Entry, Player, Question, RolledDie, Section, Sheet, Working};
-pub use sheet::{Format, Printer};
+pub use sheet::{Format, Printer, Template};

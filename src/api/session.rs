@@ -85,7 +85,7 @@ impl<'j> Session<'j> {
     fn settings(&self, item_key: u64) -> Option<Vec<(String, String)>> {
         let (program, played) = (&self.job.program, &self.machine);
         let mut pairs: Vec<(String, String)> =
-            played.chance.decisions.iter().map(|(path, value)| (path.clone(), written(value))).collect();
+            played.chance.decisions.iter().map(|(path, value)| (path.clone(), value.written())).collect();
         loop {
             let (mut job, mut problems) = (self.job.clone(), Problems::default());
             job.set(&pairs, &mut problems);
@@ -103,26 +103,7 @@ impl<'j> Session<'j> {
             let step = differing
                 .filter(is_new)
                 .find(|&step| program.step(step).inputs.rolls && wanted(step) != Value::Null)?;
-            pairs.push((program.step(step).name.clone(), written(&wanted(step))));
+            pairs.push((program.step(step).name.clone(), wanted(step).written()));
         }
-    }
-}
-
-/// A value as `--set` takes it: in plain words where those cannot be misread, and otherwise as JSON.
-fn written(value: &Value) -> String {
-    let simple = |value: &Value| {
-        !matches!(value, Value::List(_) | Value::Record(_))
-            && value.as_str().is_none_or(|text| !text.contains([',', ':', '=', '"', '[', '{', '(', ')']))
-    };
-    match value {
-        Value::List(items) if !items.is_empty() && items.iter().all(simple) => value.to_string().replace(", ", ","),
-        Value::Record(fields)
-            if !fields.is_empty()
-                && fields.iter().all(|(key, value)| simple(&Value::Text(key.clone())) && simple(value)) =>
-        {
-            value.to_string().replace(", ", ",").replace(": ", ":")
-        }
-        Value::List(_) | Value::Record(_) => serde_json::to_string(value).unwrap_or_default(),
-        _ => value.to_string(),
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use rand::TryRng;
-use rollbook::{Format, Job, Printer};
+use rollbook::{Disk, Format, Job, Printer, Template};
 
 use super::options::{Asked, Conditions, HouseRules};
 use super::{bulk, tell};
@@ -55,9 +55,12 @@ struct Rolling {
     /// How many to make
     #[arg(short = 'n', long, value_name = "N")]
     count: Option<u64>,
-    /// How to print them
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: FormatName,
+    /// How to print them [default: text]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<FormatName>,
+    /// Print each through a Jinja template of your own
+    #[arg(long, value_name = "FILE")]
+    template: Option<PathBuf>,
     /// Use these faces of real dice, left to right
     #[arg(long, value_name = "4,2,6", value_parser = faces, allow_hyphen_values = true)]
     dice: Option<Faces>,
@@ -66,18 +69,24 @@ struct Rolling {
     threads: Option<NonZero<usize>>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum FormatName {
-    #[default]
     Text,
+    #[value(alias = "md")]
+    Markdown,
+    Html,
     Json,
     Jsonl,
+    Csv,
 }
 
 impl From<FormatName> for Format {
     fn from(name: FormatName) -> Self {
         match name {
             FormatName::Text => Format::Text,
+            FormatName::Markdown => Format::Markdown,
+            FormatName::Html => Format::Html,
+            FormatName::Csv => Format::Csv,
             FormatName::Json => Format::Json,
             FormatName::Jsonl => Format::Jsonl,
         }
@@ -121,7 +130,11 @@ fn fresh_seed() -> Result<u64> {
 impl Rolling {
     fn print(&self, job: &Job) -> Result<()> {
         let seed = self.seed.map_or_else(fresh_seed, Ok)?;
-        let printer = Printer::new(job, self.format.into(), seed, self.count);
+        let format = self.format.map(Format::from);
+        let mut printer = Printer::new(job, format.unwrap_or_default(), seed, self.count);
+        if let Some(path) = &self.template {
+            printer = printer.template(Template::load(&Disk, path, format)?);
+        }
         let (count, mut buffer) = (self.count.unwrap_or(1), Vec::new());
         printer.start(&mut buffer);
         match &self.dice {

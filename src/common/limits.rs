@@ -48,6 +48,10 @@ pub const OUTCOMES: usize = 500_000;
 /// An endless tail is cut once it is less than this share of the answer.
 pub const TAIL: f64 = 1e-9;
 
+/// What a template may do and print for one result. A unit of its work is one instruction or 64 bytes.
+pub const TEMPLATE_WORK: u64 = 500_000;
+pub const TEMPLATE_BYTES: usize = 4 << 20;
+
 /// Runs `work` with room for the deepest single expression, whatever thread the caller is on.
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 8 << 20, work)

@@ -63,6 +63,27 @@ impl Value {
         }
     }
 
+    /// The value as `--set` takes it: in plain words where those cannot be misread, and otherwise as JSON.
+    pub(crate) fn written(&self) -> String {
+        let plain = |text: &str| {
+            !text.is_empty()
+                && !text.starts_with('\'')
+                && !text.contains([',', ':', '=', '"', '[', ']', '{', '}'])
+                && text.matches('(').count() == text.matches(')').count()
+        };
+        let simple =
+            |value: &Value| !matches!(value, Value::List(_) | Value::Record(_)) && value.as_str().is_none_or(plain);
+        let is_plain = match self {
+            Value::List(items) => !items.is_empty() && items.iter().all(simple),
+            Value::Record(fields) => {
+                !fields.is_empty() && fields.iter().all(|(key, value)| plain(key) && simple(value))
+            }
+            Value::Text(text) => !text.starts_with(['\'', '"', '[', '{']),
+            _ => true,
+        };
+        if is_plain { self.to_string() } else { serde_json::to_string(self).unwrap_or_default() }
+    }
+
     /// Writes a value that sits inside another, where brackets keep its parts together.
     fn nested(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

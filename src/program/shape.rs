@@ -1,7 +1,9 @@
 //! All that a value might be. A shape may allow too much, but never too little.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::common::text;
 use crate::common::value::Value;
@@ -16,8 +18,8 @@ pub struct Shape {
     pub null: bool,
     pub flag: bool,
     pub number: bool,
-    /// Each as it is spelled, by its folded form. One with a [`GAP`] is a pattern.
-    texts: Rc<BTreeMap<String, String>>,
+    /// Each as it is spelled, by its folded form, in the order of the rules. One with a [`GAP`] is a pattern.
+    texts: Rc<IndexMap<String, String, FxBuildHasher>>,
     /// The items, if it can be a list.
     items: Option<Rc<Shape>>,
     /// The keys and their values, if it can be a record. A key may be a pattern too.

@@ -34,6 +34,8 @@ pub struct Section {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Entry {
+    /// The step's name.
+    pub step: String,
     /// The step's caption.
     pub label: String,
     /// The value after `show`, with captions for the keys of its records.
@@ -100,10 +102,16 @@ impl<C: Chance> Machine<'_, C> {
         self.spend(self.heap.size(value))?;
         let calls =
             matches!(step.body, Body::Call(_)) && step.shown == Shown::Plain && !matches!(step.rounds, Rounds::Loop(_));
-        let sheets =
+        let mut sheets: Vec<Sheet> =
             self.sheets.as_ref().filter(|_| calls).and_then(|sheets| sheets.get(&index)).cloned().unwrap_or_default();
         let value = procedure.captioned(&shown);
+        if let (Rounds::Each(_), Value::Record(rounds)) = (step.rounds, &value) {
+            for (sheet, (key, _)) in sheets.iter_mut().zip(rounds.iter()) {
+                sheet.heading = Some(sheet.heading.as_ref().map_or(key.to_string(), |own| format!("{key}: {own}")));
+            }
+        }
         Ok((!is_blank(&value)).then(|| Entry {
+            step: step.name.clone(),
             label: step.label.clone().unwrap_or_else(|| procedure.caption(&step.name)),
             value,
             sheets,

@@ -159,6 +159,7 @@ impl Machine<'_, Guided<'_>> {
             let is_news = shown.is_some() || program.step(step).inputs.rolls;
             is_news.then(|| {
                 shown.unwrap_or_else(|| super::Entry {
+                    step: program.step(step).name.clone(),
                     label: label(step),
                     value: procedure_of(step).captioned(&value),
                     sheets: Vec::new(),

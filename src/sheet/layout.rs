@@ -46,6 +46,13 @@ pub enum Block<'s> {
     StatBlocks(Words<'s>, Vec<StatBlock<'s>>),
 }
 
+impl Block<'_> {
+    /// Whether this carries on a run of captioned entries, with no space before it.
+    pub fn continues(&self, before: &Self) -> bool {
+        [self, before].iter().all(|block| matches!(block, Block::Facts(_) | Block::Prose(..)))
+    }
+}
+
 pub struct Fact<'s> {
     pub label: Words<'s>,
     pub value: Words<'s>,
@@ -111,19 +118,20 @@ fn block<'s>(entry: &'s Entry, section: &str) -> Block<'s> {
     } else if !entry.sheets.is_empty() {
         return Block::StatBlocks(caption, entry.sheets.iter().map(StatBlock::new).collect());
     }
+    let has_cells = |record: &Value| matches!(record, Value::Record(fields) if !fields.is_empty());
     match &entry.value {
         Value::Record(fields) if fields.iter().all(|(_, value)| is_record(value)) => {
             Block::Table(Table::of_named_records(caption, fields))
         }
         Value::Record(fields) => record(caption, fields),
-        Value::List(items) if items.iter().all(is_record) => {
+        Value::List(items) if items.iter().all(is_record) && items.iter().any(has_cells) => {
             Block::Table(Table::of_records(caption, &items.iter().collect::<Vec<_>>()))
         }
         Value::List(items) if items.len() > 1 && items.iter().any(needs_a_line) => {
             Block::List(caption, items.iter().map(phrase).collect())
         }
         Value::Text(text) if text.trim().contains('\n') => {
-            Block::Prose(label, text.trim().lines().map(printable).collect())
+            Block::Prose(label, text.lines().map(str::trim).filter(|line| !line.is_empty()).map(printable).collect())
         }
         value => match phrase(value) {
             value if width(&label) > SHORT_LABEL || width(&value) > SHORT_VALUE => Block::Prose(label, vec![value]),
@@ -169,7 +177,10 @@ impl<'s> Table<'s> {
             rows.push(row);
         }
         rows.iter_mut().for_each(|row| row.resize(keys.len(), Words::default()));
-        Self { caption, header: keys.into_iter().map(printable).collect(), rows }
+        let header: Vec<Words> = keys.into_iter().map(printable).collect();
+        // A caption of `Spells` adds nothing to a first column of `Spell`.
+        let repeats = header.first().is_some_and(|first| caption.strip_suffix('s') == Some(first));
+        Self { caption: if repeats { Words::default() } else { caption }, header, rows }
     }
 
     /// The names go in a first column, which the caption heads.

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::Document;
+use super::document::Document;
 use super::layout::{self, Block, Fact, Page, SHORT_LABEL, StatBlock, Table, Words};
 use super::words::width;
+use crate::common::text::printable;
+use crate::common::value::Value;
 use crate::run::Sheet;
 
 pub const WIDTH: usize = 80;
@@ -71,6 +73,11 @@ impl Document for Text {
 
     fn gap(&mut self) {
         self.end_line();
+    }
+
+    fn value(&mut self, value: &Value, _: Option<u64>) {
+        self.done.push_str(&printable(&value.to_string()));
+        self.done.push('\n');
     }
 
     fn finish(self) -> String {
@@ -155,9 +162,8 @@ impl Text {
                 self.fill(' ', (self.column + 1).min(WIDTH));
                 self.rule('-');
             }
-            let is_entries = |block: &Block| matches!(block, Block::Facts(_) | Block::Prose(..));
             for (number, block) in part.blocks.iter().enumerate() {
-                if number > 0 && !(is_entries(block) && is_entries(&part.blocks[number - 1])) {
+                if number > 0 && !block.continues(&part.blocks[number - 1]) {
                     self.end_line();
                 }
                 self.block(block, stop);
@@ -227,8 +233,10 @@ impl Text {
         let fewest_rows = cells.len().div_ceil(WIDTH / GAP);
         let mut choices = (fewest_rows..=cells.len()).map(|rows| widths_for(cells.len().div_ceil(rows)));
         let Some(widths) = choices.find(fits) else { return };
+        let even = vec![widths.iter().copied().max().unwrap_or(0); widths.len()];
+        let widths = if fits(&even) { even } else { widths };
         let spare = WIDTH - INDENT - widths.iter().sum::<usize>();
-        let gap = (spare / (widths.len() - 1).max(1)).min(3 * GAP);
+        let gap = (spare / (widths.len() - 1).max(1)).min(2 * GAP);
         for row in cells.chunks(widths.len()) {
             for is_value in [false, true] {
                 let mut column = INDENT;

@@ -38,3 +38,16 @@ fn series(mut items: Vec<Cow<str>>) -> String {
     items.retain(|item| !item.is_empty());
     items.join(if items.iter().any(|item| item.contains(", ")) { "; " } else { ", " })
 }
+
+/// Text with no control codes but its line breaks and tabs.
+pub fn printable_lines(text: &str) -> Cow<'_, str> {
+    const KEPT: [char; 2] = ['\n', '\t'];
+    if text.split(KEPT).all(|piece| matches!(printable(piece), Cow::Borrowed(_))) {
+        return text.into();
+    }
+    let clean = |piece: &str| {
+        let words = piece.strip_suffix(KEPT).unwrap_or(piece);
+        [&printable(words), &piece[words.len()..]].concat()
+    };
+    text.split_inclusive(KEPT).map(clean).collect::<String>().into()
+}
