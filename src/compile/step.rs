@@ -91,9 +91,10 @@ impl<'c> Compiler<'c> {
             until: self.key(written, "until", &own),
             reroll_unless: self.key(written, "reroll_unless", &own),
             require: self.key(written, "require", &own),
-            is_plain: !["when", "each", "for", "start", "until", "reroll_unless", "require"]
-                .iter()
-                .any(|key| written.has(key)),
+            is_plain: written.has("value")
+                && !["when", "each", "for", "start", "until", "reroll_unless", "require"]
+                    .iter()
+                    .any(|key| written.has(key)),
             start_over: written.flag("start_over") == Some(true),
             because: words("because"),
             prompt: words("prompt"),

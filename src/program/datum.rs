@@ -9,8 +9,9 @@ pub enum Datum {
     False,
     True,
     Whole(i64),
-    /// The numerator and denominator, in the heap.
-    Fraction(Slice),
+    Fraction(Ratio),
+    /// The numerator and denominator, in the heap, of one that is too large for a [`Ratio`].
+    LargeFraction(Slice),
     /// Text that the program knew when it was compiled.
     Symbol(Symbol),
     /// Text made during the run.
@@ -31,11 +32,34 @@ impl Datum {
     }
 
     pub fn is_number(self) -> bool {
-        matches!(self, Datum::Whole(_) | Datum::Fraction(_))
+        matches!(self, Datum::Whole(_)) || self.is_fraction()
+    }
+
+    pub fn is_fraction(self) -> bool {
+        matches!(self, Datum::Fraction(_) | Datum::LargeFraction(_))
     }
 
     pub fn is_unset(self) -> bool {
         matches!(self, Datum::Unset)
+    }
+}
+
+/// A fraction in lowest terms, with 40 bits for its numerator and 24 for its denominator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ratio(i64);
+
+impl Ratio {
+    pub fn new(numerator: i64, denominator: i64) -> Option<Self> {
+        Some(Self(numerator << 24 | denominator))
+            .filter(|ratio| (ratio.numerator(), ratio.denominator()) == (numerator, denominator))
+    }
+
+    pub fn numerator(self) -> i64 {
+        self.0 >> 24
+    }
+
+    pub fn denominator(self) -> i64 {
+        self.0 & 0xff_ffff
     }
 }
 

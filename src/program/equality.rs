@@ -20,7 +20,7 @@ impl Heap {
 
     fn equal_contents(&self, left: Datum, right: Datum) -> bool {
         match (left, right) {
-            (Datum::List(left), Datum::List(right)) | (Datum::Fraction(left), Datum::Fraction(right)) => {
+            (Datum::List(left), Datum::List(right)) | (Datum::LargeFraction(left), Datum::LargeFraction(right)) => {
                 self.equal_items(left, right)
             }
             (Datum::Record(left), Datum::Record(right)) if self.equal_items(left.keys(), right.keys()) => {
@@ -71,7 +71,7 @@ impl Heap {
         }
         match datum {
             Datum::Symbol(_) | Datum::Text(_) => self.text_hash(datum),
-            Datum::List(list) | Datum::Fraction(list) => {
+            Datum::List(list) | Datum::LargeFraction(list) => {
                 self.items(list).iter().fold(1, |so_far, &item| hash((so_far, self.fingerprint(item))))
             }
             Datum::Record(fields) => self

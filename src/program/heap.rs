@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::symbols::{Symbols, stable_hash};
-use super::{Datum, Fields, Slice};
+use super::{Datum, Fields, Ratio, Slice};
 use crate::common::limits;
 use crate::common::number::Number;
 use crate::common::problem::{Fallible, Problem};
@@ -14,26 +14,31 @@ use crate::common::value::Value;
 pub struct Heap {
     pub symbols: Arc<Symbols>,
     /// Each list is preceded by its [`Header`].
-    items: Vec<Datum>,
-    text: String,
+    pub(super) items: Vec<Datum>,
+    pub(super) text: String,
 }
 
 /// How full a heap was.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mark {
     pub items: usize,
-    text: usize,
+    pub(super) text: usize,
 }
 
 /// What is known of a list without walking it. Lists share their parts, so a walk could take forever.
 #[derive(Clone, Copy, Default)]
-struct Header(u64);
+pub(super) struct Header(pub u64);
 
 impl Header {
     const FIT_FOR_KEYS: u64 = 0x80;
 
     fn size(self) -> u64 {
-        self.0 >> 8
+        self.0 >> 8 & 0xff_ffff
+    }
+
+    /// 0 until it has been worked out.
+    pub fn digest(self) -> u64 {
+        self.0 >> 32
     }
 
     fn depth(self) -> u64 {
@@ -59,17 +64,6 @@ impl Heap {
         }
     }
 
-    /// Whether a datum was made before the mark, or needs no heap at all.
-    #[inline]
-    pub fn outlasts(datum: Datum, mark: Mark) -> bool {
-        match datum {
-            Datum::Fraction(slice) | Datum::List(slice) => slice.start() < mark.items || slice.is_empty(),
-            Datum::Record(fields) => fields.values().start() < mark.items || fields.values().is_empty(),
-            Datum::Text(slice) => slice.start() < mark.text,
-            _ => true,
-        }
-    }
-
     #[inline]
     pub fn items(&self, slice: Slice) -> &[Datum] {
         &self.items[slice.range()]
@@ -81,11 +75,15 @@ impl Heap {
     }
 
     #[inline]
-    fn header(&self, list: Slice) -> Header {
+    pub(super) fn header(&self, list: Slice) -> Header {
         match self.items.get(list.start().wrapping_sub(1)) {
             Some(&Datum::Whole(header)) => Header(header as u64),
             _ => Header::default(),
         }
+    }
+
+    pub(super) fn set_header(&mut self, list: Slice, header: Header) {
+        self.items[list.start() - 1] = Datum::Whole(header.0 as i64);
     }
 
     /// The items in a datum, counting nested ones: what it costs to walk.
@@ -160,7 +158,7 @@ impl Heap {
             return Err(Problem::new(format!("a record cannot have the key {} twice", self.describe(twice)))
                 .help("use `unique` on the keys"));
         }
-        self.items[list.start() - 1] = Datum::Whole((self.header(list).0 | Header::FIT_FOR_KEYS) as i64);
+        self.set_header(list, Header(self.header(list).0 | Header::FIT_FOR_KEYS));
         Ok(list)
     }
 
@@ -168,7 +166,7 @@ impl Heap {
     pub fn key(&mut self, datum: Datum) -> Fallible<Datum> {
         match datum {
             Datum::Symbol(_) | Datum::Text(_) => Ok(datum),
-            Datum::Whole(_) | Datum::Fraction(_) | Datum::True | Datum::False => {
+            Datum::Whole(_) | Datum::Fraction(_) | Datum::LargeFraction(_) | Datum::True | Datum::False => {
                 self.text(&self.export(datum).to_string())
             }
             _ => Err(Problem::new(format!("{} cannot be the key of a record", self.describe(datum)))
@@ -223,15 +221,6 @@ impl Heap {
         }
     }
 
-    /// The number that stands for this text with its case folded, if the program knows it.
-    #[inline]
-    pub fn folded(&self, datum: Datum) -> Option<u32> {
-        match datum {
-            Datum::Symbol(symbol) => Some(symbol.folded()),
-            _ => Some(self.symbols.find(&text::fold(self.as_str(datum)?))?.folded()),
-        }
-    }
-
     /// The stable hash of a text, whatever its letter case.
     #[inline]
     pub fn text_hash(&self, datum: Datum) -> u64 {
@@ -243,11 +232,11 @@ impl Heap {
 
     #[inline]
     pub fn number(&mut self, number: Number) -> Fallible<Datum> {
-        match number.whole() {
-            Some(whole) => Ok(Datum::Whole(whole)),
-            None => {
-                self.list(&[Datum::Whole(number.numerator()), Datum::Whole(number.denominator())]).map(Datum::Fraction)
-            }
+        let (numerator, denominator) = (number.numerator(), number.denominator());
+        match Ratio::new(numerator, denominator) {
+            _ if denominator == 1 => Ok(Datum::Whole(numerator)),
+            Some(ratio) => Ok(Datum::Fraction(ratio)),
+            None => self.list(&[Datum::Whole(numerator), Datum::Whole(denominator)]).map(Datum::LargeFraction),
         }
     }
 
@@ -255,7 +244,8 @@ impl Heap {
     pub fn as_number(&self, datum: Datum) -> Option<Number> {
         match datum {
             Datum::Whole(whole) => Some(whole.into()),
-            Datum::Fraction(parts) => match *self.items(parts) {
+            Datum::Fraction(ratio) => Some(Number::from_parts(ratio.numerator(), ratio.denominator())),
+            Datum::LargeFraction(parts) => match *self.items(parts) {
                 [Datum::Whole(numerator), Datum::Whole(denominator)] => {
                     Some(Number::from_parts(numerator, denominator))
                 }
@@ -269,7 +259,9 @@ impl Heap {
         match datum {
             Datum::Unset | Datum::Null => Value::Null,
             Datum::False | Datum::True => Value::Bool(datum == Datum::True),
-            Datum::Whole(_) | Datum::Fraction(_) => self.as_number(datum).map_or(Value::Null, Value::Number),
+            Datum::Whole(_) | Datum::Fraction(_) | Datum::LargeFraction(_) => {
+                self.as_number(datum).map_or(Value::Null, Value::Number)
+            }
             Datum::Symbol(_) | Datum::Text(_) => Value::Text(self.shared_text(datum)),
             Datum::List(list) => Value::List(self.items(list).iter().map(|&item| self.export(item)).collect()),
             Datum::Record(fields) => Value::Record(

@@ -20,7 +20,7 @@ pub struct Step {
     pub until: Option<NodeId>,
     pub reroll_unless: Option<NodeId>,
     pub require: Option<NodeId>,
-    /// It has no `when`, rounds or tests, so that its body is all there is to do.
+    /// It is a `value` with no `when`, rounds or tests.
     pub is_plain: bool,
     pub start_over: bool,
     pub because: Option<String>,

@@ -98,6 +98,8 @@ pub trait Chance: Sized {
     const COUNTS: bool = false;
     /// The working is wanted. When false, none of it is even prepared.
     const WATCHES: bool = false;
+    /// Results may be recalled from earlier items instead of being worked out.
+    const REMEMBERS: bool = false;
 
     #[inline]
     fn dice(machine: &mut Machine<Self>, dice: &Dice, _node: NodeId) -> Fallible<i64> {
@@ -190,4 +192,6 @@ pub fn endless_loop() -> Problem {
 /// Dice from the seed, and choices left to the procedure.
 pub struct Seeded;
 
-impl Chance for Seeded {}
+impl Chance for Seeded {
+    const REMEMBERS: bool = true;
+}

@@ -18,8 +18,14 @@ impl<'p, C: Chance> Machine<'p, C> {
             Operation::Local(local) => Ok(self.local(local)),
             Operation::Step(step) if !self.values[step as usize].is_unset() => Ok(self.values[step as usize]),
             _ if C::COUNTS && node.rolls && !self.at_highest => C::rolling(self, id),
+            _ if C::REMEMBERS && self.memory.watches(id as usize) => self.recall_node(id),
             _ => self.compute(id),
         }
+    }
+
+    #[inline(never)]
+    fn recall_node(&mut self, id: NodeId) -> Fallible<Datum> {
+        self.recall(id as usize, |machine| machine.compute(id))
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::chance::{Event, Scope};
+use super::memory::Memory;
 use super::{Chance, Sheet, Stream};
 use crate::common::limits;
 use crate::common::number::Number;
@@ -13,6 +14,7 @@ pub struct Machine<'p, C> {
     pub program: &'p Program,
     pub(super) nodes: &'p [Node],
     pub chance: C,
+    pub(super) memory: Memory,
     pub heap: Heap,
     /// Where the heap is cleared back to between items.
     pub floor: Mark,
@@ -46,6 +48,7 @@ impl<'p, C: Chance> Machine<'p, C> {
             program,
             nodes: &program.nodes,
             chance,
+            memory: Memory::default(),
             heap: program.heap.clone(),
             floor: program.heap.mark(),
             values: vec![Datum::Unset; program.steps.len()],
@@ -67,6 +70,9 @@ impl<'p, C: Chance> Machine<'p, C> {
     /// Clears away the last item and makes ready for one whose streams derive from `item_key`.
     #[inline]
     pub fn begin(&mut self, item_key: u64) {
+        if C::REMEMBERS && self.memory.is_due() {
+            self.tend_memory();
+        }
         self.heap.release(self.floor);
         (self.item_key, self.work) = (item_key, 0);
     }
@@ -155,7 +161,7 @@ impl<'p, C: Chance> Machine<'p, C> {
                 "a step whose `when` is false is null: test for that with `!= null`, or give the step an `otherwise`"
                     .to_owned()
             }
-            Datum::Fraction(_) => "round it with `floor`, `ceil` or `round`".to_owned(),
+            _ if found.is_fraction() => "round it with `floor`, `ceil` or `round`".to_owned(),
             Datum::Symbol(_) | Datum::Text(_) if wanted.contains("number") => {
                 "text is never rolled or counted: in a cell, put dice in braces, as in \"{1d8}\"".to_owned()
             }

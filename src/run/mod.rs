@@ -10,6 +10,7 @@ mod evaluate;
 mod guided;
 mod lists;
 mod machine;
+mod memory;
 mod plan;
 mod player;
 mod procedure;

@@ -6,8 +6,7 @@ use super::chance::Event;
 use super::{Chance, Machine, Plan, Planned, Setting, Stream};
 use crate::common::limits;
 use crate::common::problem::{Fallible, Kind, Problem};
-use crate::common::value::Value;
-use crate::program::{Body, Call, Datum, Fields, Heap, HowMany, Mark};
+use crate::program::{Body, Call, Datum, Fields, HowMany, Kept, Mark};
 
 /// Refusals are put into words only after this many, since most runs get past them sooner.
 const PATIENCE: u32 = 16;
@@ -91,7 +90,7 @@ impl<C: Chance> Machine<'_, C> {
             if self.values[step].is_unset() {
                 at = self.start_over(plan, at, progress, self.work - start.1)?;
                 if self.heap.mark().items > litter {
-                    self.sweep(plan, start.0)?;
+                    self.sweep(plan, start.0);
                     litter = 2 * self.heap.mark().items + LITTER;
                 }
             }
@@ -156,14 +155,16 @@ impl<C: Chance> Machine<'_, C> {
     }
 
     /// Frees what abandoned attempts left on the heap.
-    fn sweep(&mut self, plan: &Plan, mark: Mark) -> Fallible<()> {
-        let steps = plan.steps.iter().map(|planned| planned.step as usize);
-        let kept: Vec<(usize, Value)> = steps
-            .filter(|&step| !Heap::outlasts(self.values[step], mark))
-            .map(|step| (step, self.heap.export(self.values[step])))
-            .collect();
-        self.heap.release(mark);
-        kept.into_iter().try_for_each(|(step, value)| self.heap.import(&value).map(|datum| self.values[step] = datum))
+    fn sweep(&mut self, plan: &Plan, mark: Mark) {
+        let (steps, mut kept) = (plan.steps.iter().map(|planned| planned.step as usize), Kept::default());
+        // Values that share their parts would each get a copy.
+        if steps.clone().map(|step| self.heap.size(self.values[step])).sum::<u64>() > limits::VALUE_SIZE {
+            return;
+        }
+        for step in steps {
+            self.values[step] = self.heap.keep(self.values[step], mark, &mut kept);
+        }
+        self.heap.release_keeping(mark, &mut kept);
     }
 
     pub(super) fn call_procedure(&mut self, step: u32, call: &Call, setting: Option<&Setting>) -> Fallible<Datum> {

@@ -12,9 +12,13 @@ impl<'p, C: Chance> Machine<'p, C> {
     #[inline]
     pub fn step(&mut self, planned: &Planned) -> Fallible<Datum> {
         let step = self.program.step(planned.step);
+        let place = self.nodes.len() + planned.step as usize;
         self.work += 2;
         let value = self.watched(Scope::Step(planned.step), |machine| match (&step.body, &planned.setting) {
             (Body::Value(value), None) if step.is_plain => machine.evaluate(*value),
+            (_, None) if C::REMEMBERS && machine.memory.watches(place) => {
+                machine.recall(place, |machine| machine.whole_step(step, planned))
+            }
             _ => machine.whole_step(step, planned),
         });
         value.map_err(|problem| blame(problem, step))
@@ -152,7 +156,7 @@ impl<'p, C: Chance> Machine<'p, C> {
 
     fn each_round(&mut self, planned: &Planned, items: Slice, keys: Option<Slice>) -> Fallible<Option<Slice>> {
         let parts = self.round_settings(planned, items.len(), keys)?;
-        let (start, base) = (self.scratch.len(), self.stream.word());
+        let (start, base) = (self.scratch.len(), self.base_of_rounds(planned.step));
         self.spend(items.len() as u64)?;
         self.check_length(items.len())?;
         for index in 0..items.len() {
@@ -215,6 +219,10 @@ impl<'p, C: Chance> Machine<'p, C> {
         Ok(Some(parts))
     }
 
+    fn base_of_rounds(&mut self, step: u32) -> u64 {
+        if self.program.step(step).inputs.rolls { self.stream.word() } else { 0 }
+    }
+
     /// Each round has dice of its own, so that adding or setting one leaves the others as they were.
     #[inline]
     fn round(&mut self, step: u32, base: u64, key: Datum, parts: Option<&[(String, Setting)]>) -> Fallible<Datum> {
@@ -249,7 +257,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         let start = self.evaluate(parts.start)?;
         let items = parts.items.map(|items| self.items(items)).transpose()?;
         let settings = self.round_settings(planned, items.map_or(crate::common::limits::ROUNDS, Slice::len), None)?;
-        let base = self.stream.word();
+        let base = self.base_of_rounds(planned.step);
         C::rounds(self, start, |machine, state, index| {
             if items.is_some_and(|items| index >= items.len()) {
                 return Ok(None);

@@ -8,7 +8,7 @@ use crate::dice::Die;
 use crate::dice::roll::Faces;
 
 /// SplitMix64, because every step starts a stream of its own and this one starts in a single word.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Stream(SplitMix64);
 
 impl Stream {

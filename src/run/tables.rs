@@ -104,7 +104,7 @@ impl<'p, C: Chance> Machine<'p, C> {
     fn find_row(&self, table: &Table, key: Datum) -> Option<u32> {
         match key {
             Datum::Whole(number) => table.numbers.row(number).filter(|&row| row != NumberIndex::AGAIN),
-            Datum::Symbol(name) => table.names.get(&name.folded()).copied().or_else(|| self.find_odd_row(table, key)),
+            Datum::Symbol(name) => table.names.get(&name.folded()).copied().or_else(|| self.row_of_digits(table, key)),
             _ => self.find_odd_row(table, key),
         }
     }
@@ -114,7 +114,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         let named = |name: &str| table.names.get(&self.heap.symbols.find(&text::fold(name))?.folded()).copied();
         match key {
             // A fraction belongs to a row only if it lies within the row's range.
-            Datum::Fraction(_) => {
+            _ if key.is_fraction() => {
                 let number = self.heap.as_number(key)?;
                 let below = self.find_row(table, Datum::Whole(number.floor()));
                 below
@@ -122,12 +122,14 @@ impl<'p, C: Chance> Machine<'p, C> {
                     .or_else(|| named(&number.to_string()))
             }
             Datum::True | Datum::False => named(if key == Datum::True { "true" } else { "false" }),
-            // The keys of a record are text, even those that began as numbers.
-            _ => self
-                .heap
-                .as_str(key)
-                .and_then(|name| named(name).or_else(|| self.find_row(table, Datum::Whole(name.trim().parse().ok()?)))),
+            _ => self.heap.as_str(key).and_then(named).or_else(|| self.row_of_digits(table, key)),
         }
+    }
+
+    /// The keys of a record are text, even those that began as numbers.
+    #[inline(never)]
+    fn row_of_digits(&self, table: &Table, key: Datum) -> Option<u32> {
+        self.find_row(table, Datum::Whole(self.heap.as_str(key)?.parse().ok()?))
     }
 
     /// The row that was found, or `otherwise`, or the error.
@@ -158,7 +160,7 @@ impl<'p, C: Chance> Machine<'p, C> {
                 let within =
                     |number: crate::Number| numbers.contains(number.floor()) && numbers.contains(number.ceil());
                 values.iter().any(|&value| self.heap.equal(value, key))
-                    || matches!(key, Datum::Fraction(_)) && self.heap.as_number(key).is_some_and(within)
+                    || key.is_fraction() && self.heap.as_number(key).is_some_and(within)
             }
         };
         table
@@ -185,7 +187,7 @@ impl<'p, C: Chance> Machine<'p, C> {
             ([Datum::Whole(number)], _) if table.numbers.row(*number).is_some() => {
                 "that number is in `reroll`, and only a roll can be rolled again".to_owned()
             }
-            ([Datum::Fraction(_)], _) => "round the key with `floor`, `ceil` or `round`".to_owned(),
+            ([key], _) if key.is_fraction() => "round the key with `floor`, `ceil` or `round`".to_owned(),
             _ => add.to_owned(),
         })
     }

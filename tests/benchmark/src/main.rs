@@ -134,7 +134,9 @@ fn odds() -> Result<()> {
     if wanted("odds covers") {
         let job = Job::expression(COVERS)?;
         let icepool = "icepool.d6.highest(4, 3).pool(6).sort_pair('>=', [17, 13, 12, 9, 9, 6]).size() == 6";
-        let dyce = "(6 @ dyce.P((4 @ dyce.P(6)).h(slice(1, None)))).apply_to_each_roll(lambda roll: all(map(int.__ge__, roll, (6, 9, 9, 12, 13, 17))))";
+        let dyce = "(6 @ dyce.P((4 @ dyce.P(6)).at(slice(1, None)))).survey(\
+            accumulate=lambda met, score, count: met + count if met >= 0 and score >= (17, 13, 12, 9, 9, 6)[met] else -1, \
+            initial=0, order=dyce.p.survey_outcome_order_descending, settle=lambda met: met == 6)";
         let (peer, time) = fastest([("icepool", python("import icepool", icepool)?), ("dyce", python("import dyce", dyce)?)]);
         report("odds covers", best(&mut [each(|| job.odds().unwrap())])[0], peer, time, 2.0);
     }

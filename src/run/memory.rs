@@ -1,0 +1,282 @@
+//! Remembering, from one item to the next, what takes no chance to work out.
+//!
+//! Most of a procedure follows from a few things, such as a race and a class, that come up again and again. Each
+//! expression without dice, and each step, is watched; if it is costly, its results are stored by its inputs for as
+//! long as that saves more work than it makes. A result that is recalled is still charged its full work, so nothing
+//! that a run gives depends on what has been remembered.
+
+use fixedbitset::FixedBitSet;
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use super::{Chance, Machine};
+use crate::common::problem::Fallible;
+use crate::program::{Datum, Kept, NodeId, Operation, Program, mix};
+
+/// Items made before anything is remembered, so that a short run pays nothing.
+const WARM_UP: u64 = 16;
+/// What may be stored, in heap items. Each takes about 20 bytes with its share of the index.
+const ROOM: usize = 300_000;
+const MOST_INPUTS: usize = 12;
+/// The largest input or result, in items.
+const LARGEST: u64 = 400;
+const SIGHTINGS: usize = 1 << 20;
+/// In units of work: looking a result up, and more for each input; and storing one.
+const LOOKUP: i64 = 2;
+const STORING: i64 = 10;
+/// The runs of a site that are timed before it is judged.
+const TRIALS: u32 = 6;
+
+/// Marks of a node or step. Any other is the index of its site, plus `FIRST_SITE`.
+const IGNORED: u32 = 0;
+const UNSEEN: u32 = 1;
+const FIRST_SITE: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Input {
+    Local(u32),
+    Step(u32),
+    /// One field of a step, which is far likelier to come up again than the whole.
+    Field(u32, Datum),
+}
+
+#[derive(Default)]
+struct Site {
+    /// Its index in `marks`.
+    place: usize,
+    trials: u32,
+    /// The most work that a run of it has really taken.
+    cost: i64,
+    /// None until it has proved costly.
+    inputs: Option<Box<[Input]>>,
+    /// Work saved, less work added.
+    gain: i64,
+}
+
+#[derive(Clone, Copy)]
+struct Stored {
+    hash: u64,
+    site: u32,
+    /// Where its result, and then its inputs, are in `data`.
+    start: u32,
+    work: u64,
+}
+
+#[derive(Default)]
+pub struct Memory {
+    /// By node, and after those by step. Empty until the warm-up is over.
+    marks: Vec<u32>,
+    sites: Vec<Site>,
+    stored: HashTable<Stored>,
+    data: Vec<Datum>,
+    /// Results of this item, which can be used once their contents have been moved below the floor.
+    waiting: Vec<Stored>,
+    kept: Kept,
+    /// Inputs are stored only when seen twice, since most that are seen once never come again.
+    sighted: FixedBitSet,
+    items: u64,
+    used: usize,
+    /// Work that has been charged for recalled results, and so not really done.
+    recalled: u64,
+}
+
+impl Memory {
+    #[inline(always)]
+    pub fn watches(&self, place: usize) -> bool {
+        self.marks.get(place).is_some_and(|&mark| mark != IGNORED)
+    }
+
+    /// How much a site may lose before it is dropped. It grows with the run, as the chance to recoup does.
+    fn allowance(&self) -> i64 {
+        500 + self.items as i64 / 2
+    }
+
+    /// Counts an item, and says whether there is anything to do before it.
+    #[inline]
+    pub fn is_due(&mut self) -> bool {
+        self.items += 1;
+        !self.waiting.is_empty() || (self.items >= WARM_UP && self.items.is_power_of_two())
+    }
+
+    /// Starts watching, or gives the sites that were dropped another chance.
+    fn review(&mut self, program: &Program) {
+        if self.marks.is_empty() {
+            let nodes = program.nodes.iter().map(|node| if node.rolls { IGNORED } else { UNSEEN });
+            self.marks =
+                nodes.chain(program.steps.iter().map(|step| if step.is_plain { IGNORED } else { UNSEEN })).collect();
+        }
+        for (mark, site) in (FIRST_SITE..).zip(&self.sites).filter(|(_, site)| site.inputs.is_some()) {
+            self.marks[site.place] = mark;
+        }
+    }
+}
+
+impl<C: Chance> Machine<'_, C> {
+    /// Moves the last item's results below the floor.
+    #[inline(never)]
+    pub(super) fn tend_memory(&mut self) {
+        let memory = &mut self.memory;
+        memory.used += memory.kept.size();
+        self.heap.release_keeping(self.floor, &mut memory.kept);
+        self.floor = self.heap.mark();
+        memory
+            .waiting
+            .drain(..)
+            .for_each(|stored| _ = memory.stored.insert_unique(stored.hash, stored, |stored| stored.hash));
+        if memory.items.is_power_of_two() {
+            memory.review(self.program);
+        }
+    }
+
+    /// The result of `work`, which is what the node or step at `place` does.
+    #[inline]
+    pub(super) fn recall(&mut self, place: usize, work: impl FnOnce(&mut Self) -> Fallible<Datum>) -> Fallible<Datum> {
+        let index = self.memory.marks[place].wrapping_sub(FIRST_SITE);
+        let Some(inputs) = self.memory.sites.get(index as usize).and_then(|site| site.inputs.as_deref()) else {
+            return self.try_out(place, work);
+        };
+        let (mut key, mut hash) = ([Datum::Null; MOST_INPUTS], u64::from(index) << 48);
+        for (datum, &input) in key.iter_mut().zip(inputs) {
+            *datum = match input {
+                Input::Local(local) => self.local(local),
+                Input::Step(step) => self.values[step as usize],
+                Input::Field(step, name) => match self.values[step as usize] {
+                    // To read a field that is not there is an error, so a run that gives a result has not read it.
+                    Datum::Record(fields) => self.heap.field(fields, name).unwrap_or(Datum::Unset),
+                    _ => Datum::Unset,
+                },
+            };
+            hash = mix(hash, self.heap.digest(*datum));
+        }
+        let (key, hash, memory) = (&key[..inputs.len()], mix(hash, 0), &mut self.memory);
+        let same = |stored: &Stored| {
+            stored.hash == hash
+                && stored.site == index
+                && key
+                    .iter()
+                    .zip(&memory.data[stored.start as usize + 1..])
+                    .all(|(&now, &then)| self.heap.identical(now, then))
+        };
+        let Some(stored) = memory.stored.find(hash, same) else { return self.learn(index, key, hash, work) };
+        let site = &mut memory.sites[index as usize];
+        site.gain += site.cost - LOOKUP - key.len() as i64;
+        self.work += stored.work;
+        memory.recalled += stored.work.saturating_sub(LOOKUP as u64 + key.len() as u64);
+        Ok(memory.data[stored.start as usize])
+    }
+
+    /// The result, the work charged for it, and the work that it really took.
+    #[inline]
+    fn timed(&mut self, work: impl FnOnce(&mut Self) -> Fallible<Datum>) -> Fallible<(Datum, u64, i64)> {
+        let before = (self.work, self.memory.recalled);
+        let result = work(self)?;
+        let charged = self.work - before.0;
+        Ok((result, charged, (charged - (self.memory.recalled - before.1)) as i64))
+    }
+
+    #[inline(never)]
+    fn try_out(&mut self, place: usize, work: impl FnOnce(&mut Self) -> Fallible<Datum>) -> Fallible<Datum> {
+        if self.memory.marks[place] == UNSEEN {
+            self.memory.marks[place] = self.memory.sites.len() as u32 + FIRST_SITE;
+            self.memory.sites.push(Site { place, ..Site::default() });
+        }
+        let index = (self.memory.marks[place] - FIRST_SITE) as usize;
+        let (result, _, cost) = self.timed(work)?;
+        let site = &mut self.memory.sites[index];
+        (site.trials, site.cost) = (site.trials + 1, site.cost.max(cost));
+        if site.trials == TRIALS {
+            let worthwhile = |inputs: &[Input]| {
+                inputs.len() <= MOST_INPUTS && site.cost > 2 * LOOKUP + inputs.len() as i64 || inputs.is_empty()
+            };
+            site.inputs =
+                (site.cost > 1).then(|| inputs_of(self.program, place)).flatten().filter(|inputs| worthwhile(inputs));
+            if site.inputs.is_none() {
+                self.memory.marks[place] = IGNORED;
+            }
+        }
+        Ok(result)
+    }
+
+    #[inline(never)]
+    fn learn(
+        &mut self,
+        index: u32,
+        key: &[Datum],
+        hash: u64,
+        work: impl FnOnce(&mut Self) -> Fallible<Datum>,
+    ) -> Fallible<Datum> {
+        let stream = self.stream.clone();
+        let (result, charged, cost) = self.timed(work)?;
+        let (memory, heap) = (&mut self.memory, &self.heap);
+        let size: u64 = key.iter().map(|&input| heap.size(input)).sum();
+        let mut loss = 2 * (LOOKUP + key.len() as i64) + size.min(LARGEST) as i64 / 2;
+        let has_room = memory.used + memory.kept.size() < ROOM && size + heap.size(result) <= LARGEST;
+        memory.sighted.grow(SIGHTINGS);
+        let is_waiting = || memory.waiting.iter().rev().take(32).any(|waiting| waiting.hash == hash);
+        if has_room
+            && stream == self.stream
+            && !result.is_unset()
+            && memory.sighted.put(hash as usize % SIGHTINGS)
+            && !is_waiting()
+        {
+            memory.waiting.push(Stored { hash, site: index, start: memory.data.len() as u32, work: charged });
+            memory
+                .data
+                .extend([&result].into_iter().chain(key).map(|&datum| heap.keep(datum, self.floor, &mut memory.kept)));
+            memory.used += key.len() + 3;
+            loss += STORING;
+        }
+        let (allowance, site) = (memory.allowance(), &mut memory.sites[index as usize]);
+        // Its parts may since have been remembered, which makes it cheaper than it was.
+        (site.gain, site.cost) = ((site.gain - loss).min(allowance), (3 * site.cost + cost + 2) / 4);
+        if site.gain < -allowance {
+            memory.marks[site.place] = IGNORED;
+        }
+        Ok(result)
+    }
+}
+
+/// Everything from outside that a node or step reads. None if that takes too long to find out.
+fn inputs_of(program: &Program, place: usize) -> Option<Box<[Input]>> {
+    let (mut pending, mut inputs): (Vec<NodeId>, SmallVec<[Input; MOST_INPUTS]>) = match place
+        .checked_sub(program.nodes.len())
+    {
+        Some(step) => (program.steps[step].expressions().into_iter().map(|(node, _)| node).collect(), SmallVec::new()),
+        None => (vec![place as NodeId], program.free_locals(place as NodeId).into_iter().map(Input::Local).collect()),
+    };
+    let mut units = rustc_hash::FxHashSet::default();
+    for _ in 0..20_000 {
+        let Some(node) = pending.pop() else {
+            let whole = inputs.clone();
+            inputs.retain(|input| !matches!(input, Input::Field(step, _) if whole.contains(&Input::Step(*step))));
+            return Some(inputs.into_boxed_slice());
+        };
+        let input = match (program.operation(node), field_read(program, node)) {
+            (_, Some(field)) => field,
+            (Operation::Step(step), _) => Input::Step(*step),
+            (operation, _) => {
+                operation.for_each_child(|child, _| pending.push(child));
+                operation
+                    .units()
+                    .filter(|&unit| units.insert(unit))
+                    .for_each(|unit| pending.extend(program.roots(unit)));
+                continue;
+            }
+        };
+        if inputs.len() > 4 * MOST_INPUTS {
+            break;
+        }
+        if !inputs.contains(&input) {
+            inputs.push(input);
+        }
+    }
+    None
+}
+
+fn field_read(program: &Program, node: NodeId) -> Option<Input> {
+    let Operation::Index(target, key) = *program.operation(node) else { return None };
+    match (program.operation(target), program.constant(key)?) {
+        (Operation::Step(step), name @ Datum::Symbol(_)) => Some(Input::Field(*step, name)),
+        _ => None,
+    }
+}
