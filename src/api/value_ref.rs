@@ -40,6 +40,11 @@ impl<'r> ValueRef<'r> {
         self.heap.as_str(self.datum)
     }
 
+    /// Appends the value as compact JSON. The result is that of `serde_json`, several times sooner.
+    pub fn write_json(self, output: &mut Vec<u8>) {
+        self.heap.write_json(output, self.datum);
+    }
+
     fn with(self, datum: Datum) -> Self {
         Self { datum, ..self }
     }

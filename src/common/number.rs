@@ -118,7 +118,7 @@ impl Number {
     }
 
     /// The smallest whole numbers in the same proportion.
-    pub(crate) fn whole_weights(weights: &[Number]) -> Fallible<smallvec::SmallVec<[u64; 16]>> {
+    pub(crate) fn whole_weights(weights: &[Number]) -> Fallible<smallvec::SmallVec<[u64; 32]>> {
         let mut scale = Number::from(1);
         for weight in weights {
             if weight.numerator < 0 {

@@ -190,9 +190,11 @@ impl<'c> Compiler<'c> {
                 Clause::For(list)
             }
         };
-        let clauses = clauses.iter().map(clause).collect();
+        let clauses: Vec<Clause> = clauses.iter().map(clause).collect();
         let (key, item) = (key.map(|key| self.expression(key)), self.expression(item));
-        Operation::Comprehension(Box::new(Comprehension { clauses, key, item, settled_by: None }))
+        let keyed_by_list =
+            clauses.len() == 1 && key.is_some_and(|key| matches!(self.program.operation(key), Operation::Local(0)));
+        Operation::Comprehension(Box::new(Comprehension { clauses, key, keyed_by_list, item, settled_by: None }))
     }
 
     fn binary(&mut self, operator: Operator, [left, right]: &'c [Expression; 2], span: Span) -> Fallible<Operation> {

@@ -5,6 +5,7 @@ mod datum;
 mod effects;
 mod equality;
 mod heap;
+mod json;
 mod lasting;
 mod node;
 mod shape;

@@ -66,6 +66,8 @@ pub struct ComputedDice {
 pub struct Comprehension {
     pub clauses: Vec<Clause>,
     pub key: Option<NodeId>,
+    /// As in `{k: ... for k in list}`, where the list itself can serve as the record's keys.
+    pub keyed_by_list: bool,
     pub item: NodeId,
     /// For `any` and `all` of items that roll nothing: the item that settles the answer.
     pub settled_by: Option<bool>,

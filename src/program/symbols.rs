@@ -2,13 +2,17 @@
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Symbol;
+use super::json::Quoted;
 use crate::common::text;
 
 #[derive(Clone, Debug, Default)]
-pub struct Symbols(IndexMap<Arc<str>, Known, FxBuildHasher>);
+pub struct Symbols {
+    known: IndexMap<Arc<str>, Known, FxBuildHasher>,
+    quoted: OnceLock<Quoted>,
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Known {
@@ -23,32 +27,33 @@ pub fn stable_hash(text: &str) -> u64 {
 
 impl Symbols {
     pub fn add(&mut self, text: &str) -> Symbol {
-        if let Some(symbol) = self.find(text) {
-            return symbol;
-        }
+        self.quoted.take();
         let folded = text::fold(text);
-        let known = match self.0.get_full(&*folded) {
-            Some((_, _, known)) => *known,
-            None => {
-                let known = Known { folded: self.0.len() as u32, hash: stable_hash(&folded) };
-                self.0.insert(folded.into(), known);
-                known
-            }
+        let new = Known { folded: self.known.len() as u32, hash: stable_hash(&folded) };
+        let (mut index, known) = match self.known.get_full(&*folded) {
+            Some((index, _, known)) => (index, *known),
+            None => (self.known.insert_full((*folded).into(), new).0, new),
         };
-        self.find(text)
-            .unwrap_or_else(|| Symbol::new(self.0.insert_full(text.into(), known).0, known.folded, text.len()))
+        if folded != text {
+            index = self.known.insert_full(text.into(), known).0;
+        }
+        Symbol::new(index, known.folded, text.len())
+    }
+
+    pub(super) fn quoted(&self) -> &Quoted {
+        self.quoted.get_or_init(|| Quoted::new(self.known.keys().map(|text| &**text)))
     }
 
     pub fn find(&self, text: &str) -> Option<Symbol> {
-        self.0.get_full(text).map(|(index, _, known)| Symbol::new(index, known.folded, text.len()))
+        self.known.get_full(text).map(|(index, _, known)| Symbol::new(index, known.folded, text.len()))
     }
 
     pub fn text(&self, symbol: Symbol) -> &Arc<str> {
-        self.0.get_index(symbol.index()).map(|(text, _)| text).expect("a symbol comes from this table")
+        self.known.get_index(symbol.index()).map(|(text, _)| text).expect("a symbol comes from this table")
     }
 
     /// The [`stable_hash`] of the folded text.
     pub fn hash(&self, symbol: Symbol) -> u64 {
-        self.0[symbol.index()].hash
+        self.known[symbol.index()].hash
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::lists::sort_descending;
 use super::{Chance, Machine};
 use crate::common::problem::{Fallible, Problem};
 use crate::common::text;
@@ -208,11 +209,17 @@ impl<C: Chance> Machine<'_, C> {
     }
 
     pub(super) fn sort_scratch(&mut self, start: usize, descending: bool) -> Fallible<()> {
-        self.check_sortable(&self.scratch[start..])?;
-        let (heap, items) = (&self.heap, &mut self.scratch[start..]);
-        items.sort_by(
-            |&left, &right| if descending { Self::order(heap, right, left) } else { Self::order(heap, left, right) },
-        );
+        let whole = |item: &Datum| if let Datum::Whole(whole) = item { Some(*whole) } else { None };
+        let mut numbers: smallvec::SmallVec<[i64; 16]> = self.scratch[start..].iter().map_while(whole).collect();
+        if descending && start + numbers.len() == self.scratch.len() {
+            sort_descending(&mut numbers);
+            self.scratch[start..].iter_mut().zip(&numbers).for_each(|(item, &number)| *item = Datum::Whole(number));
+        } else {
+            self.check_sortable(&self.scratch[start..])?;
+            let order = |&left: &Datum, &right: &Datum| Self::order(&self.heap, left, right);
+            self.scratch[start..]
+                .sort_by(|left, right| if descending { order(right, left) } else { order(left, right) });
+        }
         self.spend(4 * (self.scratch.len() - start) as u64)
     }
 }

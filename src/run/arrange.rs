@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::chance::{Event, Offer};
-use super::lists::{covers, too_few};
+use super::lists::{covers, sort_descending, too_few};
 use super::steps::{because, refusal};
 use super::{Answer, Chance, Chances, Machine, Setting};
 use crate::common::problem::{Fallible, Kind, Problem};
@@ -137,8 +137,8 @@ impl<C: Chance> Machine<'_, C> {
                 })
             })?;
         }
-        let mut unmet = minimums.clone();
-        unmet.sort_unstable_by(|left, right| right.cmp(left));
+        let mut unmet = Numbers::from_slice(&minimums);
+        sort_descending(&mut unmet);
         Ok(Dealing { keys, minimums, values: smallvec::smallvec![Datum::Unset; keys.len()], numbers, unmet })
     }
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::chance::{Event, Offer};
+use super::memory::Watched;
 use super::steps::{because, refusal};
 use super::{Answer, Chance, Chances, Machine, Setting};
 use crate::common::number::Number;
@@ -11,7 +12,7 @@ use crate::common::text;
 use crate::common::value::Value;
 use crate::program::{Choice, Datum, HowMany, NodeId, Slice, Step};
 
-type Data = SmallVec<[Datum; 24]>;
+type Data = SmallVec<[Datum; 32]>;
 
 /// A choice in progress.
 struct Choosing<'p> {
@@ -180,14 +181,14 @@ impl<'p, C: Chance> Machine<'p, C> {
             Data::from_slice(self.heap.items(choosing.options))
         };
         self.spend(left.len() as u64 / 4)?;
-        let Some(best) = best else { return self.draw_among(choosing, left, weight) };
+        let Some(best) = best else { return self.draw_among(choosing, &mut left, weight) };
         let mut scores = self.scores(choosing, &mut left, best)?;
         while let Some(top) = scores.iter().max().copied() {
             self.spend(left.len() as u64 / 4)?;
             let (mut tied, mut scored) = (Data::new(), scores.iter());
             left.retain(|option| scored.next() != Some(&top) || (tied.push(*option), false).1);
             scores.retain(|score| *score != top);
-            if let Some(legal) = self.draw_among(choosing, tied, weight)? {
+            if let Some(legal) = self.draw_among(choosing, &mut tied, weight)? {
                 return Ok(Some(legal));
             }
         }
@@ -214,28 +215,53 @@ impl<'p, C: Chance> Machine<'p, C> {
         Ok(scores)
     }
 
+    /// The options' weights as whole numbers. Working them all out is the dearest part of a choice, so they are
+    /// remembered together.
+    fn weights(&mut self, choosing: &Choosing, options: &mut Data, key: NodeId) -> Fallible<SmallVec<[u64; 32]>> {
+        let weigh = |machine: &mut Self, options: &mut Data| {
+            let scores = machine.scores(choosing, options, key)?;
+            Number::whole_weights(&scores).map_err(|problem| problem.at(machine.program.span(key)))
+        };
+        let place = self.program.place(Watched::Weights(choosing.index));
+        if !(C::REMEMBERS && choosing.choice.best.is_none() && self.memory.watches(place)) {
+            return weigh(self, options);
+        }
+        let (outside, mut fresh) = (self.locals.len(), None);
+        self.locals.extend([choosing.picked, Datum::List(choosing.options)]);
+        let recalled = self.recall(place, |machine| {
+            machine.locals.truncate(outside);
+            let weights = fresh.insert(weigh(machine, options)?);
+            let listed: Data = weights.iter().map(|&weight| Datum::Whole(weight as i64)).collect();
+            Ok(if listed.len() == choosing.options.len() {
+                Datum::List(machine.heap.list(&listed)?)
+            } else {
+                Datum::Unset
+            })
+        })?;
+        self.locals.truncate(outside);
+        let whole = |weight: &Datum| if let Datum::Whole(weight) = weight { *weight as u64 } else { 0 };
+        fresh.map_or_else(|| Ok(self.heap.items(self.as_values(recalled)?).iter().map(whole).collect()), Ok)
+    }
+
     fn draw_among(
         &mut self,
         choosing: &Choosing,
-        mut options: Data,
+        options: &mut Data,
         weight: Option<NodeId>,
     ) -> Fallible<Option<Legal>> {
-        let mut weights = SmallVec::new();
-        if let Some(key) = weight {
-            let scores = self.scores(choosing, &mut options, key)?;
-            weights = Number::whole_weights(&scores).map_err(|problem| problem.at(self.program.span(key)))?;
-        }
+        let mut weights = weight.map_or(Ok(SmallVec::new()), |key| self.weights(choosing, options, key))?;
+        let mut total: u64 = weights.iter().sum();
         while !options.is_empty() {
             self.spend(weights.len() as u64 / 4)?;
-            let mut total = 0;
-            let running: SmallVec<[u64; 24]> = weights.iter().map(|weight| (total += weight, total).1).collect();
-            let at =
-                C::option(self, if total > 0 { Chances::Running(&running) } else { Chances::Even(options.len()) })?;
+            let at = C::option(
+                self,
+                if total > 0 { Chances::Weights(&weights, total) } else { Chances::Even(options.len()) },
+            )?;
             if let Some(legal) = self.legal(choosing, options.swap_remove(at))? {
                 return Ok(Some(legal));
             }
-            if !weights.is_empty() {
-                weights.swap_remove(at);
+            if total > 0 {
+                total -= weights.swap_remove(at);
             }
         }
         Ok(None)

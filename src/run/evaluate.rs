@@ -179,6 +179,9 @@ impl<'p, C: Chance> Machine<'p, C> {
         match (comprehension.settled_by, comprehension.key) {
             (Some(answer), _) => Ok((answer == settled).into()),
             (None, None) => self.collect(start).map(Datum::List),
+            _ if comprehension.keyed_by_list => {
+                Ok(Datum::Record(Fields::new(self.heap.keys(list)?, self.collect(start)?)))
+            }
             (None, Some(_)) => self.collect_pairs(start),
         }
     }
@@ -206,7 +209,9 @@ impl<'p, C: Chance> Machine<'p, C> {
             } else if let Some(answer) = comprehension.settled_by {
                 settled = self.holds(comprehension.item)? == answer;
             } else {
-                self.push_all(comprehension.key.as_slice())?;
+                if let (Some(key), false) = (comprehension.key, comprehension.keyed_by_list) {
+                    self.push_all(&[key])?;
+                }
                 let item = self.evaluate(comprehension.item)?;
                 self.scratch.push(item);
             }

@@ -12,6 +12,20 @@ pub fn covers<T: PartialOrd>(mut numbers: impl Iterator<Item = T>, mut minimums:
     minimums.all(|minimum| numbers.next().is_some_and(|number| number >= minimum))
 }
 
+/// A handful of rolls is sorted without branches, since which way each comparison goes cannot be predicted.
+pub fn sort_descending(numbers: &mut [i64]) {
+    if numbers.len() > 16 {
+        return numbers.sort_unstable_by(|left, right| right.cmp(left));
+    }
+    for sorted in 1..numbers.len() {
+        let mut next = numbers[sorted];
+        for place in &mut numbers[..sorted] {
+            (*place, next) = (next.max(*place), next.min(*place));
+        }
+        numbers[sorted] = next;
+    }
+}
+
 impl<C: Chance> Machine<'_, C> {
     pub(super) fn list_builtin(&mut self, builtin: Builtin, list: Slice, second: Option<Datum>) -> Fallible<Datum> {
         let (start, other) = (self.scratch.len(), second.unwrap_or(Datum::Null));
@@ -91,11 +105,11 @@ impl<C: Chance> Machine<'_, C> {
 
     /// The numbers of a list, highest first.
     pub fn descending(&self, list: Slice) -> Fallible<SmallVec<[i64; 16]>> {
-        let mut numbers = SmallVec::<[i64; 16]>::with_capacity(list.len());
-        for &item in self.heap.items(list) {
-            numbers.push(self.as_whole(item)?);
+        let mut numbers: SmallVec<[i64; 16]> = smallvec::smallvec![0; list.len()];
+        for (number, &item) in numbers.iter_mut().zip(self.heap.items(list)) {
+            *number = self.as_whole(item)?;
         }
-        numbers.sort_unstable_by(|left, right| right.cmp(left));
+        sort_descending(&mut numbers);
         Ok(numbers)
     }
 

@@ -77,6 +77,14 @@ impl<'p, C: Chance> Machine<'p, C> {
         (self.item_key, self.work) = (item_key, 0);
     }
 
+    /// Forgets a run that failed part-way.
+    #[cold]
+    pub(super) fn unwind(&mut self) {
+        self.locals.clear();
+        self.scratch.clear();
+        (self.depth, self.at_highest, self.quiet, self.refusal) = (0, false, false, None);
+    }
+
     /// Runs `work`, and if it fails part-way puts back what it had changed, so that the run can go on.
     #[inline]
     pub fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{Chance, Machine};
 use crate::common::problem::Fallible;
-use crate::program::{Datum, Kept, NodeId, Operation, Program, mix};
+use crate::program::{Body, Datum, Kept, NodeId, Operation, Program, mix};
 
 /// Items made before anything is remembered, so that a short run pays nothing.
 const WARM_UP: u64 = 16;
@@ -40,6 +40,34 @@ enum Input {
     Field(u32, Datum),
 }
 
+/// Something whose results may be remembered.
+#[derive(Clone, Copy)]
+pub enum Watched {
+    Node(NodeId),
+    Step(u32),
+    /// The weights of a step's options, with the list of options where `option` would be.
+    Weights(u32),
+}
+
+impl Program {
+    #[inline(always)]
+    pub(super) fn place(&self, watched: Watched) -> usize {
+        match watched {
+            Watched::Node(node) => node as usize,
+            Watched::Step(step) => self.nodes.len() + 2 * step as usize,
+            Watched::Weights(step) => self.nodes.len() + 2 * step as usize + 1,
+        }
+    }
+
+    fn watched_at(&self, place: usize) -> Watched {
+        match place.checked_sub(self.nodes.len()) {
+            None => Watched::Node(place as NodeId),
+            Some(past) if past % 2 == 0 => Watched::Step(past as u32 / 2),
+            Some(past) => Watched::Weights(past as u32 / 2),
+        }
+    }
+}
+
 #[derive(Default)]
 struct Site {
     /// Its index in `marks`.
@@ -64,7 +92,7 @@ struct Stored {
 
 #[derive(Default)]
 pub struct Memory {
-    /// By node, and after those by step. Empty until the warm-up is over.
+    /// By [`Program::place`]. Empty until the warm-up is over.
     marks: Vec<u32>,
     sites: Vec<Site>,
     stored: HashTable<Stored>,
@@ -75,6 +103,8 @@ pub struct Memory {
     /// Inputs are stored only when seen twice, since most that are seen once never come again.
     sighted: FixedBitSet,
     items: u64,
+    /// Nothing needs doing before this item.
+    rest_until: u64,
     used: usize,
     /// Work that has been charged for recalled results, and so not really done.
     recalled: u64,
@@ -95,15 +125,16 @@ impl Memory {
     #[inline]
     pub fn is_due(&mut self) -> bool {
         self.items += 1;
-        !self.waiting.is_empty() || (self.items >= WARM_UP && self.items.is_power_of_two())
+        self.items >= self.rest_until.max(WARM_UP)
     }
 
     /// Starts watching, or gives the sites that were dropped another chance.
     fn review(&mut self, program: &Program) {
         if self.marks.is_empty() {
             let nodes = program.nodes.iter().map(|node| if node.rolls { IGNORED } else { UNSEEN });
-            self.marks =
-                nodes.chain(program.steps.iter().map(|step| if step.is_plain { IGNORED } else { UNSEEN })).collect();
+            self.marks = nodes
+                .chain(program.steps.iter().flat_map(|step| [if step.is_plain { IGNORED } else { UNSEEN }, UNSEEN]))
+                .collect();
         }
         for (mark, site) in (FIRST_SITE..).zip(&self.sites).filter(|(_, site)| site.inputs.is_some()) {
             self.marks[site.place] = mark;
@@ -126,6 +157,7 @@ impl<C: Chance> Machine<'_, C> {
         if memory.items.is_power_of_two() {
             memory.review(self.program);
         }
+        memory.rest_until = (memory.items + 1).next_power_of_two();
     }
 
     /// The result of `work`, which is what the node or step at `place` does.
@@ -223,7 +255,7 @@ impl<C: Chance> Machine<'_, C> {
             memory
                 .data
                 .extend([&result].into_iter().chain(key).map(|&datum| heap.keep(datum, self.floor, &mut memory.kept)));
-            memory.used += key.len() + 3;
+            (memory.used, memory.rest_until) = (memory.used + key.len() + 3, 0);
             loss += STORING;
         }
         let (allowance, site) = (memory.allowance(), &mut memory.sites[index as usize]);
@@ -238,12 +270,18 @@ impl<C: Chance> Machine<'_, C> {
 
 /// Everything from outside that a node or step reads. None if that takes too long to find out.
 fn inputs_of(program: &Program, place: usize) -> Option<Box<[Input]>> {
-    let (mut pending, mut inputs): (Vec<NodeId>, SmallVec<[Input; MOST_INPUTS]>) = match place
-        .checked_sub(program.nodes.len())
-    {
-        Some(step) => (program.steps[step].expressions().into_iter().map(|(node, _)| node).collect(), SmallVec::new()),
-        None => (vec![place as NodeId], program.free_locals(place as NodeId).into_iter().map(Input::Local).collect()),
+    let (mut pending, locals): (Vec<NodeId>, Vec<u32>) = match program.watched_at(place) {
+        Watched::Node(node) => (vec![node], program.free_locals(node)),
+        Watched::Step(step) => {
+            (program.step(step).expressions().into_iter().map(|(node, _)| node).collect(), Vec::new())
+        }
+        Watched::Weights(step) => {
+            let Body::Choice(choice) = &program.step(step).body else { return None };
+            let others = program.free_locals(choice.weight?).into_iter().filter(|&local| local > 0);
+            (vec![choice.weight?], [0].into_iter().chain(others).collect())
+        }
     };
+    let mut inputs: SmallVec<[Input; MOST_INPUTS]> = locals.into_iter().map(Input::Local).collect();
     let mut units = rustc_hash::FxHashSet::default();
     for _ in 0..20_000 {
         let Some(node) = pending.pop() else {

@@ -6,7 +6,7 @@ use super::chance::Event;
 use super::{Chance, Machine, Plan, Planned, Setting, Stream};
 use crate::common::limits;
 use crate::common::problem::{Fallible, Kind, Problem};
-use crate::program::{Body, Call, Datum, Fields, HowMany, Kept, Mark};
+use crate::program::{Body, Call, Datum, Fields, HowMany, Kept, Mark, Operation};
 
 /// Refusals are put into words only after this many, since most runs get past them sooner.
 const PATIENCE: u32 = 16;
@@ -29,17 +29,31 @@ impl<C: Chance> Machine<'_, C> {
     #[inline]
     pub fn run_item(&mut self, plan: &Plan, item_key: u64) -> Fallible<Datum> {
         self.begin(item_key);
-        self.guarded(|machine| {
-            if !plan.steps.is_empty() {
-                machine.work_limit = limits::WORK + plan.restart_work();
-                machine.run_steps(plan)?;
-            }
-            let Some(question) = plan.question else { return machine.outputs(plan) };
-            machine.stream = Stream::new(item_key);
-            machine.evaluate(question)
-        })
+        let made = self.make_item(plan, item_key);
+        if made.is_err() {
+            self.unwind();
+        }
+        made
     }
 
+    #[inline]
+    fn make_item(&mut self, plan: &Plan, item_key: u64) -> Fallible<Datum> {
+        if !plan.steps.is_empty() {
+            self.work_limit = limits::WORK + plan.restart_work();
+            self.run_steps(plan)?;
+        }
+        let Some(question) = plan.question else { return self.outputs(plan) };
+        self.stream = Stream::new(item_key);
+        // Dice alone are the commonest question, and take less time to roll than to find through `evaluate`.
+        match self.program.operation(question) {
+            Operation::Dice(dice) => C::dice(self, dice, question)
+                .map(Datum::Whole)
+                .map_err(|problem| problem.or_at(self.program.span(question))),
+            _ => self.evaluate(question),
+        }
+    }
+
+    #[inline(never)]
     fn outputs(&mut self, plan: &Plan) -> Fallible<Datum> {
         let (procedure, start) = (&self.program.procedures[plan.procedure], self.scratch.len());
         self.scratch.extend(procedure.outputs.iter().map(|&step| self.values[step as usize]));

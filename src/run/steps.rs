@@ -1,6 +1,7 @@
 //! Running one step. A step that the rules refuse gives [`Datum::Unset`].
 
 use super::chance::{Event, Offer, Scope};
+use super::memory::Watched;
 use super::{Answer, Chance, Machine, Planned, Setting, Stream};
 use crate::common::problem::{Fallible, Kind, Problem};
 use crate::common::text;
@@ -12,7 +13,7 @@ impl<'p, C: Chance> Machine<'p, C> {
     #[inline]
     pub fn step(&mut self, planned: &Planned) -> Fallible<Datum> {
         let step = self.program.step(planned.step);
-        let place = self.nodes.len() + planned.step as usize;
+        let place = self.program.place(Watched::Step(planned.step));
         self.work += 2;
         let value = self.watched(Scope::Step(planned.step), |machine| match (&step.body, &planned.setting) {
             (Body::Value(value), None) if step.is_plain => machine.evaluate(*value),

@@ -93,7 +93,7 @@ impl Printer {
         match &self.method {
             Method::Document(draw) => draw(&self.batch, output, Piece::Item(item, value, sheet)),
             Method::Jsonl => {
-                _ = serde_json::to_writer(&mut *output, &value);
+                value.write_json(output);
                 output.push(b'\n');
             }
             Method::Json => {
