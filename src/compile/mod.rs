@@ -32,6 +32,8 @@ pub struct Compiler<'c> {
     original: Option<&'c Formula>,
     /// Levels of `original` within `original`, each as tall as its expression.
     height: u16,
+    /// A limit has been passed and reported, so nothing more is compiled.
+    too_large: bool,
     wanted: Vec<Wanted>,
     first_new_node: usize,
     /// The steps of the current procedure, by name.
@@ -76,7 +78,7 @@ impl<'c> Compiler<'c> {
             procedure: 0,
             locals,
             original: None,
-            height: 0,
+            height: 0, too_large: false,
             wanted,
             first_new_node,
             steps,
@@ -233,12 +235,13 @@ impl<'c> Compiler<'c> {
     fn formula(&mut self, formula: &'c Formula) -> NodeId {
         let outer = (self.original, self.height);
         (self.original, self.height) = (formula.original.as_deref(), self.height + formula.expression.height);
-        let node = if self.height > 2 * limits::OPERATOR_DEPTH || self.program.nodes.len() > limits::NODES {
-            self.refuse(
-                Problem::new("these rules are too large")
-                    .help("use `original` once in a change, naming it with `let` if need be"),
-                formula.written,
-            )
+        let was_too_large = self.too_large;
+        self.too_large |= self.height > 2 * limits::OPERATOR_DEPTH || self.program.nodes.len() > limits::NODES;
+        let node = if was_too_large {
+            self.add(Operation::Constant(Datum::Unset), formula.written)
+        } else if self.too_large {
+            let help = "use `original` once in a change, naming it with `let` if need be";
+            self.refuse(Problem::new("these rules are too large").help(help), formula.written)
         } else {
             self.expression(&formula.expression)
         };

@@ -103,3 +103,41 @@ pub fn results(rulebook: &Rulebook, request: &Request, seed: u64, count: u64) ->
     let mut runner = job.runner(seed);
     (0..count).map(|item| runner.run(item).unwrap().to_value()).collect()
 }
+
+/// Asserts that a count out of `runs` is within five standard deviations of what `chance` leads one to expect.
+#[track_caller]
+pub fn assert_fits(what: impl std::fmt::Display, count: usize, runs: usize, chance: f64) {
+    let (expected, deviation) = (runs as f64 * chance, (runs as f64 * chance * (1.0 - chance)).sqrt());
+    // The slack is for outcomes so rare that their counts are far from normal.
+    let allowed = 5.0 * deviation + if chance > 0.0 { 2.0 } else { 0.0 };
+    assert!((count as f64 - expected).abs() <= allowed, "{what}: {count} of {runs}, expected {expected:.1}");
+}
+
+/// Asserts that values come up as often as the exact odds say.
+#[track_caller]
+pub fn assert_fits_odds(values: &[Value], odds: &rollbook::Odds) {
+    let mut counts = std::collections::HashMap::<&Value, usize>::new();
+    values.iter().for_each(|value| *counts.entry(value).or_default() += 1);
+    assert!(odds.is_exact());
+    for outcome in odds.outcomes() {
+        assert_fits(outcome.value(), counts.remove(outcome.value()).unwrap_or(0), values.len(), outcome.probability());
+    }
+    assert!(counts.is_empty(), "these have no odds: {counts:?}");
+}
+
+/// The first message from loading a file and making one result of it.
+#[track_caller]
+pub fn fault(text: &str, request: &Request) -> String {
+    let outcome = load(text).and_then(|rulebook| rulebook.job(request)?.runner(1).run(0).map(|value| value.to_value()));
+    outcome.expect_err("this should fail").to_string()
+}
+
+/// An expression's value in a file, with these faces, as JSON.
+#[track_caller]
+pub fn with_dice(rulebook: &Rulebook, expression: &str, faces: &[i64]) -> String {
+    let job = rulebook.job(&Request::new().expression(expression)).unwrap();
+    let mut session = job.session(0).dice(faces);
+    let value = serde_json::to_string(&session.run(0).unwrap().value).unwrap();
+    session.finish().unwrap();
+    value
+}
