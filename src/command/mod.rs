@@ -1,6 +1,7 @@
 //! The command line: one module for each command.
 
 mod bulk;
+mod import;
 mod list;
 mod odds;
 mod options;
@@ -36,6 +37,7 @@ enum Command {
     Odds(odds::Odds),
     Test(test::Test),
     List(list::List),
+    Import(import::Import),
 }
 
 /// A mistake in how the command was called, which exits with 2.
@@ -57,6 +59,7 @@ pub fn main() -> ExitCode {
         Command::Odds(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::List(command) => command.execute(),
+        Command::Import(command) => command.execute(),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
 }

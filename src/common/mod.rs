@@ -7,4 +7,5 @@ pub mod number_set;
 pub mod problem;
 pub mod source;
 pub mod text;
+pub mod toml_text;
 pub mod value;

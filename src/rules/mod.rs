@@ -12,6 +12,7 @@ mod table_change;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+pub use faces::faces;
 pub use row::{Pattern, Row, RowKey};
 pub use table::{Kind as TableKind, Table};
 
