@@ -4,6 +4,7 @@ mod brute_force;
 mod command;
 mod docs;
 mod expressions;
+mod import;
 mod limits;
 mod odds;
 mod seeds;

@@ -24,6 +24,8 @@ pub enum Piece {
     /// The first row of a Markdown table.
     Header(Vec<Cell>),
     Row(Vec<Cell>),
+    /// Results with no keys.
+    List(Vec<Cell>),
 }
 
 fn is_padding(letter: char) -> bool {

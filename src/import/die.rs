@@ -63,7 +63,7 @@ impl Die {
             (0, 9) if keys.iter().any(|key| key.high == 0) => ("d10".to_owned(), true),
             (0, 99) => ("d100 - 1".to_owned(), true),
             (1, 66 | 666) => (format!("d({high})"), false),
-            (1, _) => (format!("d{high}"), is_common((low, high)) || high <= 3),
+            (1, _) => (format!("d{high}"), is_common((low, high))),
             (2..=4, _) if high % low == 0 && COMMON_SIDES[..6].contains(&(high / low)) => {
                 (format!("{low}d{}", high / low), false)
             }

@@ -35,8 +35,7 @@ impl Draft {
     pub fn new(part: Part, stem: &str, names: &mut Names, remarks: &mut Remarks) -> Draft {
         let (words, source) = names::table(&part).unzip();
         let name = names.claim(words.as_deref().unwrap_or(stem), "table");
-        let description =
-            source.map(|cell| cell.text.trim_start_matches("Table:").trim_matches(['#', '*', ' ', ':']).to_owned());
+        let description = source.map(names::plain_title);
         let places = [part.header.first(), part.title.as_ref(), part.heading.as_ref()];
         let mut columns = Names::default();
         let mut draft = Draft {

@@ -35,8 +35,6 @@ struct Gatherer<'r> {
 pub fn gather(pieces: Vec<Piece>, remarks: &mut Remarks) -> Vec<Grid> {
     let mut gatherer =
         Gatherer { grids: Vec::new(), open: false, gap: false, texts: Vec::new(), heading: None, remarks };
-    // Without a wider row, a row of one cell is an item of a list and not a title.
-    let is_wide = pieces.iter().any(|piece| matches!(piece, Piece::Row(row) if filled(row).count() > 1));
     let mut pieces = pieces.into_iter();
     while let Some(piece) = pieces.next() {
         let ahead = pieces.as_slice();
@@ -48,9 +46,8 @@ pub fn gather(pieces: Vec<Piece>, remarks: &mut Remarks) -> Vec<Grid> {
             }
             Piece::Header(row) => gatherer.header(row, ahead),
             Piece::Text(cell) => gatherer.text(cell, ahead),
-            Piece::Row(row) if is_wide && gatherer.is_title(&row, ahead) => {
-                gatherer.texts.extend(filled(&row).cloned())
-            }
+            Piece::List(items) => gatherer.list(items),
+            Piece::Row(row) if gatherer.is_title(&row, ahead) => gatherer.texts.extend(filled(&row).cloned()),
             Piece::Row(row) => gatherer.row(row, ahead),
         }
     }
@@ -108,15 +105,17 @@ impl Gatherer<'_> {
         let mut cells = filled(row);
         let is_lone_text = cells.next().is_some_and(|cell| cell.key.is_none()) && cells.next().is_none();
         let starts_table = || next_row(ahead).is_some_and(|(next, _)| filled(next).count() > 1);
-        let in_list = self.current().is_some_and(|grid| grid.rows[0].len() == 1) && !self.gap;
-        let is_item = row.len() == 1
-            && (in_list || matches!(ahead, [Piece::Row(next), ..] if next.len() == 1 && self.is_list(ahead)));
-        is_lone_text && !is_item && (!self.follows_row() || (starts_table() && self.comes_before_table(ahead)))
+        is_lone_text && (!self.follows_row() || (starts_table() && self.comes_before_table(ahead)))
     }
 
-    /// Whether the rows ahead stay one cell wide, and so are not the titles of a wider table.
-    fn is_list(&self, ahead: &[Piece]) -> bool {
-        ahead.len() >= 3 && ahead[..3].iter().all(|piece| matches!(piece, Piece::Row(row) if row.len() == 1))
+    fn list(&mut self, items: Vec<Cell>) {
+        let mut rows = items.into_iter().map(|item| vec![item]);
+        self.start(rows.next().unwrap_or_default(), false);
+        rows.for_each(|row| self.push(row));
+        if let Some(Grid { title: None, rows, .. }) = self.grids.last() {
+            self.remarks.doubt(Doubt::FirstItem, span_of(&rows[0]));
+        }
+        self.open = false;
     }
 
     fn header(&mut self, row: Vec<Cell>, ahead: &[Piece]) {

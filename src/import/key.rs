@@ -18,6 +18,14 @@ pub struct Key {
 impl Key {
     pub fn read(text: &str) -> Option<Key> {
         let text = bare(text);
+        // Most cells are words, and the parser is slow to say so.
+        if text.starts_with(char::is_alphabetic) && !text.starts_with(['u', 'U']) {
+            return None;
+        }
+        // `1,500` is one number, not the rolls 1 and 500.
+        if text.split(',').skip(1).any(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3) {
+            return None;
+        }
         let numbers = Range::parse(text)?.numbers(None, false).ok().or_else(|| {
             // A range that runs downward is still a key, and the loader will say what is wrong with it.
             let first = text.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()?;

@@ -118,8 +118,9 @@ fn take_header(grid: &mut Grid, remarks: &mut Remarks) -> Option<Vec<Cell>> {
         None if first.len() == 1 => grid.headed,
         None if first[0].key.is_some() => false,
         None => {
-            if !grid.headed && grid.title.is_some() && rest.len() < 3 {
-                remarks.doubt(Doubt::ListHeading, span_of(first));
+            // The names of two columns appear nowhere in the TOML, so a row that was taken for them would vanish.
+            if !grid.headed && first.len() == 2 && !rest.is_empty() {
+                remarks.doubt(Doubt::Header, span_of(first));
             }
             true
         }
@@ -183,7 +184,8 @@ impl Part {
             let is_plain = is_numeric && !keys.clone().any(|key| key.signed);
             let runs_on = || key::run_on(keys.clone()) || keys.clone().count() == 1;
             let is_roll = match rolls.first() {
-                _ if column == 0 => is_numeric || (names_die && keys.clone().next().is_some()),
+                _ if column == 0 && names_die => keys.clone().next().is_some(),
+                _ if column == 0 => is_numeric && (runs_on() || !self.header.iter().any(die::starts_header)),
                 None => {
                     is_plain && runs_on() && (names_die || keys.clone().any(Key::is_range) || self.is_numbered(column))
                 }

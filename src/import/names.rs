@@ -6,6 +6,7 @@ use super::cell::Cell;
 use super::die;
 use super::layout::{Keys, Part};
 use crate::common::source::{Name, Span};
+use crate::common::text::is_dash;
 use crate::syntax::check_name;
 
 /// Longer names are tiresome to type in an expression.
@@ -27,7 +28,8 @@ impl Names {
     pub fn claim(&mut self, words: &str, fallback: &str) -> String {
         let is_legal = |text: &String| check_name(&Name { text: text.clone(), span: Span::default() }).is_ok();
         let slug = slug(words);
-        let candidates = [slug.clone(), format!("{fallback}_{slug}")];
+        let instead = if die::find(&slug).is_some() { format!("{slug}_roll") } else { format!("{fallback}_{slug}") };
+        let candidates = [slug.clone(), instead, format!("{fallback}_{slug}")];
         let base =
             candidates.into_iter().find(|name| !slug.is_empty() && is_legal(name)).unwrap_or(fallback.to_owned());
         let count = self.wanted.entry(base.clone()).or_default();
@@ -47,18 +49,22 @@ fn slug(words: &str) -> String {
     words.take(WORDS + 2).map(|word| word.chars().take(30).collect::<String>()).collect::<Vec<_>>().join("_")
 }
 
-/// A title without its die or its `Table 3:`. `None` if nothing telling is left.
-fn subject(cell: &Cell) -> Option<String> {
-    let mut words = cell.text.trim_start_matches(['#', '*', ' ']).to_owned();
+/// A title without its die or its `Table 3:`.
+pub fn plain_title(cell: &Cell) -> String {
+    let mut words = cell.text.clone();
     if let Some((place, _)) = die::find(&words) {
-        words.replace_range(place, " ");
+        words.replace_range(place, "");
     }
+    let words = words.replace("()", "").replace("[]", "");
+    let words = words.trim_matches(|letter| is_dash(letter) || "#*:, ".contains(letter));
     let numbering = |letter: char| !letter.is_alphabetic();
-    let words = words
-        .strip_prefix("Table")
-        .filter(|rest| rest.starts_with(numbering))
-        .map_or(&*words, |rest| rest.trim_start_matches(numbering));
-    let slug = slug(words);
+    let numbered = words.strip_prefix("Table").filter(|rest| rest.starts_with(numbering));
+    numbered.map_or(words, |rest| rest.trim_start_matches(numbering)).to_owned()
+}
+
+/// The words of a title that make a name. `None` if none is telling.
+fn subject(cell: &Cell) -> Option<String> {
+    let slug = slug(&plain_title(cell));
     let mut words: Vec<&str> = slug.split('_').take(WORDS).collect();
     words.pop_if(|last| *last == "roll");
     words.iter().any(|word| !word.is_empty() && !EMPTY_WORDS.contains(word)).then(|| words.join(" "))

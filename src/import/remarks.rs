@@ -18,7 +18,8 @@ pub enum Doubt {
     ShortRow,
     AmbiguousNumber,
     Remark,
-    ListHeading,
+    Header,
+    FirstItem,
     Match,
 }
 
@@ -48,13 +49,14 @@ impl Doubt {
                 "check that its cells are in the right columns",
             ),
             Doubt::AmbiguousNumber => (
-                "kept as text, since its comma or point could mark thousands or decimals",
+                "kept as text, since its comma, point or space could mark thousands or decimals",
                 "for a number, write it like `1250` or `1.25`",
             ),
             Doubt::Remark => ("the words after the roll were added to the result", "delete them if they do not belong"),
-            Doubt::ListHeading => {
-                ("read as the heading, not as a row", "if it is a row, put a line of column names above it")
+            Doubt::Header => {
+                ("read as the header, not as a row", "if it is a row, put a line of column names above it")
             }
+            Doubt::FirstItem => ("read as a row, not as a title", "if it is the title, end it with a colon"),
             Doubt::Match => (
                 "a name comes twice, so rows are looked up by more than one column",
                 "if that is a slip, rename or remove one of the rows",

@@ -1,6 +1,6 @@
 //! A draft as TOML, laid out in columns as a person would.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::cell::{Cell, filled, span_of};
@@ -122,9 +122,13 @@ fn align(column: &mut [String]) {
 }
 
 fn row_keys<'c>(cells: impl Iterator<Item = &'c Cell>) -> Vec<String> {
-    let mut seen = FxHashSet::default();
+    let mut seen = FxHashMap::<&str, usize>::default();
     // TOML would refuse a second `3` in its own words. With a space after it, the loader names the overlap.
-    cells.map(|cell| if seen.insert(&cell.text) { key(&cell.text) } else { key(&format!("{} ", cell.text)) }).collect()
+    let distinct = |cell: &'c Cell| {
+        let earlier = *seen.entry(&cell.text).and_modify(|count| *count += 1).or_default();
+        key(&format!("{}{}", cell.text, " ".repeat(earlier.min(ALIGNED))))
+    };
+    cells.map(distinct).collect()
 }
 
 fn values<'c>(cells: impl Iterator<Item = &'c Cell> + Clone, comma: bool, remarks: &mut Remarks) -> Vec<String> {
@@ -157,7 +161,8 @@ fn unsigned(text: &str) -> &str {
 fn is_ambiguous(text: &str) -> bool {
     let text = unsigned(text);
     let is_grouped = |(whole, rest): (&str, &str)| whole.len() <= 3 && whole != "0" && rest.len() == 3;
-    text.split([',', '.']).all(is_digits) && (text.contains(',') || text.split_once('.').is_some_and(is_grouped))
+    let marks = [',', '.', ' ', '\u{a0}', '\u{202f}'];
+    text.split(marks).all(is_digits) && (text.contains(',') || text.split_once(marks).is_some_and(is_grouped))
 }
 
 /// A plain number as TOML writes it. `007` is not one.

@@ -46,8 +46,8 @@ fn delimiter(text: &str, is_spreadsheet: bool) -> Option<u8> {
     };
     // The last wins a tie, since commas are the likeliest to be punctuation.
     let best = [b',', b'|', b';', b'\t'].into_iter().filter_map(|delimiter| Some((score(delimiter)?, delimiter)));
-    let single_column = (is_spreadsheet && text.contains('"')).then_some(b',');
-    best.max_by_key(|(score, _)| *score).map(|(_, delimiter)| delimiter).or(single_column)
+
+    best.max_by_key(|(score, _)| *score).map(|(_, delimiter)| delimiter).or(is_spreadsheet.then_some(b'\t'))
 }
 
 fn records(text: &str, start: usize, delimiter: u8) -> Fallible<Vec<Piece>> {

@@ -1,5 +1,9 @@
 //! Single lines of plain text: divided by tabs or bars, or with a roll at one end.
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 use crate::common::text::is_dash;
 use crate::import::cell::{Cell, Piece, filled};
 
@@ -15,7 +19,7 @@ pub fn read(text: &str, mut offset: usize) -> impl Iterator<Item = Piece> {
 }
 
 /// `None` for a line that is only drawn, such as `-----+-----`.
-pub fn piece(line: &str, place: std::ops::Range<usize>) -> Option<Piece> {
+pub fn piece(line: &str, place: Range<usize>) -> Option<Piece> {
     let whole = Cell::new(line, place.clone());
     let is_drawn = |letter| is_dash(letter) || "=+|:_ \t".contains(letter) || ('─'..='╿').contains(&letter);
     if whole.text.chars().all(is_drawn) {
@@ -49,28 +53,29 @@ pub struct Pair {
     pub text: Cell,
 }
 
-/// A key that is told from its text only by spaces must be plainer than one in a cell of its own:
-/// `3 -1 to hit` and `4 Lower deck` are rows 3 and 4.
-fn is_plain_key(candidate: &Cell) -> bool {
-    let words: Vec<String> = candidate.text.split_whitespace().map(str::to_lowercase).collect();
-    let signed = |word: &String| word.chars().count() > 1 && word.starts_with(is_dash);
-    let loose_word = match &words[..] {
-        [.., before, last] => last.starts_with(char::is_alphabetic) && !["or", "and", "&"].contains(&&**before),
+/// The key that some words of a line make. One that is told from its text only by spaces must be plainer than one in
+/// a cell of its own: `3 -1 to hit` and `4 Lower deck` are rows 3 and 4.
+fn plain_key(line: &Cell, place: Range<usize>) -> Option<Cell> {
+    let words: SmallVec<[&str; KEY_WORDS]> = line.text[place.clone()].split_whitespace().collect();
+    let is_word = |word: &str| word.starts_with(char::is_alphabetic);
+    let is_one_of = |word: &str, known: &[&str]| known.iter().any(|known| word.eq_ignore_ascii_case(known));
+    let loose_word = match words[..] {
+        [first, ..] if is_word(first) && !is_one_of(first, &["up"]) => true,
+        [.., before, last] => is_word(last) && !is_one_of(before, &["or", "and", "&"]),
         _ => false,
     };
+    let is_signed = |word: &str| word.chars().count() > 1 && word.starts_with(is_dash);
     let loose_sign =
-        words.windows(2).any(|pair| signed(&pair[1]) && pair[0].ends_with(|end: char| end.is_ascii_digit()));
-    candidate.key.is_some() && !loose_word && !loose_sign && candidate.columns().len() == 1
+        words.windows(2).any(|pair| is_signed(pair[1]) && pair[0].ends_with(|end: char| end.is_ascii_digit()));
+    let candidate = (!loose_word && !loose_sign).then(|| line.slice(place))?;
+    (candidate.key.is_some() && (words.len() == 1 || candidate.columns().len() == 1)).then_some(candidate)
 }
 
 /// `01-80 Human`, `3. Sailor`, `4: Rain`, or a key with nothing after it.
 pub fn key_first(line: &Cell) -> Option<Pair> {
     let line = &without_bullet(line).unwrap_or_else(|| line.clone());
     let ends: Vec<usize> = line.words().take(KEY_WORDS).map(|word| word.end).collect();
-    if !line.text[..*ends.get(2).or(ends.last())?].contains(|letter: char| letter.is_ascii_digit()) {
-        return None;
-    }
-    let key = ends.iter().rev().map(|&end| line.slice(0..end)).find(is_plain_key)?;
+    let key = ends.iter().rev().find_map(|&end| plain_key(line, 0..end))?;
     let text = line.from(key.text.len());
     let mark = text.words().next().filter(|word| word.end < text.text.len());
     let mark =
@@ -91,12 +96,12 @@ pub fn key_last(line: &Cell) -> Option<(Pair, Cell)> {
     let mut starts: Vec<usize> = body.words().rev().take(KEY_WORDS).map(|word| word.start).collect();
     starts.extend(body.text.rfind("...").map(|at| at + 3));
     starts.sort_unstable();
-    let is_key = |start: &usize| is_plain_key(&body.from(*start));
-    let start = starts.into_iter().filter(|&start| start > 0).find(is_key)?;
+    let key_from = |start: usize| Some((start, plain_key(&body, start..body.text.len())?));
+    let (start, key) = starts.into_iter().filter(|&start| start > 0).find_map(key_from)?;
     let label = body.text[..start].trim_end();
     let label = if label.ends_with("..") { label.trim_end_matches('.') } else { label };
     let label = label.trim_end_matches(|letter| is_dash(letter) || ":=… ".contains(letter));
-    let pair = Pair { key: body.from(start), text: body.slice(0..label.len()) };
+    let pair = Pair { key, text: body.slice(0..label.len()) };
     (!pair.key.key?.signed && !label.is_empty()).then(|| (pair, line.from(remark)))
 }
 
@@ -104,4 +109,12 @@ pub fn key_last(line: &Cell) -> Option<(Pair, Cell)> {
 pub fn without_bullet(line: &Cell) -> Option<Cell> {
     let rest = line.text.strip_prefix(['-', '*', '•', '·', '▪', '◦'])?.strip_prefix(char::is_whitespace)?;
     Some(line.from(line.text.len() - rest.len()))
+}
+
+/// The two cells of a header such as `d8 Trinket`, which a folded table has once for each fold.
+pub fn header_pair(line: &Cell) -> Vec<Cell> {
+    let mut words = line.words();
+    let Some(first) = words.next() else { return Vec::new() };
+    let again = words.find(|word| line.text[word.clone()] == line.text[first.clone()]);
+    vec![line.slice(first.clone()), line.slice(first.end..again.map_or(line.text.len(), |word| word.start))]
 }

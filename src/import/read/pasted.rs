@@ -106,7 +106,10 @@ impl Page {
                 continue;
             };
             table.doubts.iter().for_each(|(doubt, cell)| remarks.doubt(*doubt, cell.span));
-            pieces.extend(table.rows.into_iter().map(Piece::Row));
+            match table.rows[0].len() {
+                1 => pieces.push(Piece::List(table.rows.concat())),
+                _ => pieces.extend(table.rows.into_iter().map(Piece::Row)),
+            }
             taken = table.lines.end;
         }
         pieces.extend(self.ends_blank.then_some(Piece::Blank));
@@ -116,7 +119,12 @@ impl Page {
         let (mut tables, mut at) = (Vec::<Found>::new(), 0);
         while at < self.lines.len() {
             let free = tables.last().map_or(0, |last| last.lines.end);
-            let readings = [self.keyed(at, free, Side::First), self.keyed(at, free, Side::Last), self.keyless(at)];
+            let readings = [
+                self.cell_a_line(at),
+                self.keyed(at, free, Side::First),
+                self.keyed(at, free, Side::Last),
+                self.keyless(at),
+            ];
             // The first that is sure, or else the first.
             let best = readings.into_iter().flatten().min_by_key(|found| !found.sure);
             at = best.as_ref().map_or(at + 1, |found| found.lines.end);
@@ -177,23 +185,23 @@ impl Page {
     fn keyed(&self, at: usize, free: usize, side: Side) -> Option<Found> {
         let first = self.key(at, side)?;
         let starts: Vec<usize> = std::iter::successors(Some(at), |&row| self.next_row(row, first, side)).collect();
-        let has_die = self.has_die || (free..at).rev().take(4).any(|line| self.names_die(line));
+        let die = (free..at).rev().take(4).find_map(|line| self.die(line));
+        let has_die = self.has_die || die.is_some();
         if starts.len() < 2 && !(has_die && first.is_range() && first.low == 1) {
             return None;
         }
         let end = self.last_row_end(*starts.last()?, side);
         let mut found = Found { lines: at..end, ..Found::default() };
-        let header = (free..at).rev().take(WRAP).find(|&line| die::starts_header(&self.lines[line].cell));
-        if !self.cell_a_line(&starts, header, &mut found) {
-            let mut rows = self.pairs(&starts, free, side, &mut found);
-            let die = (free..at).rev().take(4).find_map(|line| Die::within(&self.lines[line].cell));
-            let is_whole =
-                die.is_some_and(|die| die.faces.highest() == rows.last().and_then(|row| Some(row.key.key?.high)));
-            if side == Side::First && !is_whole && folds::down(&mut rows) {
-                found.doubts.extend(starts.iter().map(|&line| (Doubt::Unfolded, self.lines[line].cell.clone())));
-            }
-            self.divide(rows, free, side, &mut found);
+        let mut rows = self.pairs(&starts, free, side, &mut found);
+        let is_whole =
+            die.is_some_and(|die| die.faces.highest() == rows.last().and_then(|row| Some(row.key.key?.high)));
+        if side == Side::First && !is_whole && folds::down(&mut rows) {
+            found.doubts.extend(starts.iter().map(|&line| (Doubt::Unfolded, self.lines[line].cell.clone())));
         }
+        if self.lines[at].folded {
+            rows.sort_by_key(|row| row.key.key);
+        }
+        self.divide(rows, free, side, &mut found);
         let keys = || found.rows.iter().filter_map(|row| row[0].key);
         let is_list = starts.iter().skip(1).any(|&line| self.lines[line].after_blank)
             || self.pair(at, side)?.key.text.ends_with(['.', ')']);
@@ -203,23 +211,24 @@ impl Page {
         Some(found)
     }
 
-    fn names_die(&self, line: usize) -> bool {
-        let cell = &self.lines[line].cell;
-        cell.could_be_title() && Die::within(cell).is_some()
+    fn die(&self, line: usize) -> Option<Die> {
+        Some(&self.lines[line].cell).filter(|cell| cell.could_be_title()).and_then(Die::within)
     }
 
-    /// Reads a table that was pasted with each cell on a line of its own, header and all.
-    fn cell_a_line(&self, starts: &[usize], header: Option<usize>, found: &mut Found) -> bool {
-        let Some(header) = header.filter(|&header| self.lines[header].cell.words().count() <= 2) else { return false };
-        let (width, last) = (starts[0] - header, starts[starts.len() - 1]);
-        let is_even = starts.iter().enumerate().all(|(row, &at)| at == starts[0] + row * width && self.is_lone_key(at));
-        if width < 2 || !is_even || last + width > self.lines.len() {
-            return false;
-        }
-        found.lines = header..last + width;
-        let rows = self.lines[found.lines.clone()].chunks(width);
-        found.rows = rows.map(|row| row.iter().map(|line| line.cell.clone()).collect()).collect();
-        true
+    /// A table that was pasted with each cell on a line of its own, from the first cell of its header.
+    fn cell_a_line(&self, at: usize) -> Option<Found> {
+        Some(&self.lines[at].cell).filter(|cell| cell.words().nth(1).is_none() && die::starts_header(cell))?;
+        let key = |line: usize| self.key(line, Side::First).filter(|_| self.is_lone_key(line));
+        let width = (1..WRAP).find(|width| key(at + width).is_some()).filter(|&width| width > 1)?;
+        let next = |&row: &usize| key(row + width)?.follows(key(row)?).then_some(row + width);
+        let last = std::iter::successors(Some(at + width), next).last()?;
+        // A wrapped cell puts the later rows out of step.
+        let goes_on =
+            (last + 1..last + WRAP).filter_map(key).any(|later| key(last).is_some_and(|key| later.follows(key)));
+        let is_whole = self.die(at).is_some_and(|die| die.faces.highest() == key(last).map(|key| key.high));
+        let lines = self.lines.get(at..last + width).filter(|_| is_whole || (last > at + width && !goes_on))?;
+        let rows = lines.chunks(width).map(|row| row.iter().map(|line| line.cell.clone()).collect()).collect();
+        Some(Found { lines: at..last + width, rows, doubts: Vec::new(), sure: true })
     }
 
     /// Each key with its text, wrapped lines and all.
@@ -267,11 +276,7 @@ impl Page {
         let divided = is_even || (header.len() > 2 && fitting(header.len() - 1) * 2 > texts.len());
         let width = if divided { texts.iter().map(Vec::len).max().unwrap_or(0) + 1 } else { 2 };
         if let Some(above) = above.filter(|above| header.len() < 2 && width == 2 && die::starts_header(above)) {
-            header = above
-                .words()
-                .next()
-                .map(|word| vec![above.slice(word.clone()), above.from(word.end)])
-                .unwrap_or_default();
+            header = lines::header_pair(above);
         }
         // The header of a folded table comes once for each fold.
         if width == 2 && header.len() > 2 && header.chunks(2).all(|fold| fold[0].text == header[0].text) {
@@ -280,6 +285,16 @@ impl Page {
         if header.len() > 1 && (header.len() == width || (divided && !is_even)) && header[0].could_be_title() {
             found.lines.start -= 1;
             found.rows.push(header);
+        }
+        let start = found.lines.start;
+        if found.rows.is_empty()
+            && start >= free + 2
+            && self.is_lone_key(start)
+            && die::starts_header(&self.lines[start - 2].cell)
+            && width == 2
+        {
+            found.lines.start -= 2;
+            found.rows.push(self.lines[start - 2..start].iter().map(|line| line.cell.clone()).collect());
         }
         let row = |(pair, cells): (Pair, Vec<Cell>)| {
             [pair.key].into_iter().chain(if divided { cells } else { vec![pair.text] })
@@ -304,7 +319,7 @@ impl Page {
         if rows[0].len() > 1 && rows.len() > 2 && rows.iter().all(|row| row.len() == rows[0].len()) {
             return Some(Found { lines, rows, doubts: Vec::new(), sure: true });
         }
-        let has_die = self.has_die || (at > 0 && self.names_die(at - 1));
+        let has_die = self.has_die || (at > 0 && self.die(at - 1).is_some());
         let is_item = |line: usize| has_die || bulleted(line).is_some() || self.lines[line].cell.could_be_title();
         let item = |line: usize| vec![bulleted(line).unwrap_or_else(|| self.lines[line].cell.clone())];
         let sure = has_die && lines.clone().all(|line| bulleted(line).is_some());
