@@ -74,8 +74,8 @@ impl Cell {
 
     /// Short and not a sentence, so that it could name the table below it.
     pub fn could_be_title(&self) -> bool {
-        let length = self.text.chars().count();
-        length <= 80 && (!self.text.ends_with(['.', '!']) || length <= 25) && self.text.contains(char::is_alphabetic)
+        let is_sentence = self.text.ends_with(['.', '!']) && self.words().nth(2).is_some();
+        self.text.chars().count() <= 80 && !is_sentence && self.text.contains(char::is_alphabetic)
     }
 
     /// Where each word is.

@@ -151,8 +151,12 @@ impl Gatherer<'_> {
         if !self.texts.is_empty() || grid.headed || differs || self.restarts(row) || self.is_header(row, ahead) {
             return true;
         }
-        if first_key(row).is_some() || grid.rows.len() == 1 || self.is_keyed() {
+        if first_key(row).is_some() || grid.rows.len() == 1 {
             return false;
+        }
+        // One row with no key, such as `Other`, may end a table of rolls. Two start something else.
+        if self.last_key().is_some() {
+            return next_row(ahead).is_some_and(|(next, _)| first_key(next).is_none());
         }
         let shares_name =
             grid.rows[0].iter().zip(row).any(|(old, new)| !old.is_empty() && text::same(&old.text, &new.text));

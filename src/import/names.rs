@@ -79,7 +79,10 @@ pub fn table<'p>(part: &'p Part) -> Option<(String, &'p Cell)> {
     let (title, heading) = (part.title.as_ref().and_then(named), part.heading.as_ref().and_then(named));
     let own = match part.keys {
         Keys::Names => title.or(key.clone()).or(result),
-        _ if part.beside => result.or(title),
+        // A long title is more likely the sentence that leads up to the table.
+        _ if part.beside || title.as_ref().is_some_and(|(_, cell)| cell.words().count() > WORDS + 1) => {
+            result.or(title)
+        }
         _ => title.or(result),
     };
     match (own.or(heading), key) {
