@@ -1,13 +1,16 @@
 //! Rollbook runs tabletop procedures written in TOML.
 
 mod api;
+mod chart;
 mod common;
 mod compile;
 mod dice;
+mod diff;
 mod document;
 mod files;
 mod import;
 mod odds;
+mod outline;
 mod program;
 mod rules;
 mod run;
@@ -16,11 +19,13 @@ mod snapshot;
 mod syntax;
 
 pub use api::{Bundled, Job, Report, Request, Rulebook, Runner, Session, ValueRef};
+pub use chart::ChartFormat;
 pub use common::diagnostic::{Diagnostic, Error};
 pub use common::number::Number;
 pub use common::problem::Kind;
 pub use common::text::printable;
 pub use common::value::Value;
+pub use diff::Diff;
 pub use document::Role;
 pub use files::{Disk, Files, Memory};
 pub use import::Import;

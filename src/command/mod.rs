@@ -1,12 +1,15 @@
 //! The command line: one module for each command.
 
 mod bulk;
+mod changes;
+mod diff;
 mod import;
 mod list;
 mod odds;
 mod options;
 mod paths;
 mod run;
+mod stored;
 mod test;
 
 use std::io::{self, Write};
@@ -35,6 +38,7 @@ enum Command {
     Run(run::Run),
     Roll(run::Roll),
     Odds(odds::Odds),
+    Diff(diff::Diff),
     Test(test::Test),
     List(list::List),
     Import(import::Import),
@@ -57,6 +61,7 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Roll(command) => command.execute(),
         Command::Odds(command) => command.execute(),
+        Command::Diff(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::List(command) => command.execute(),
         Command::Import(command) => command.execute(),

@@ -59,6 +59,16 @@ pub struct Asked {
 }
 
 impl Asked {
+    /// The question, for the heading of a chart.
+    pub fn in_words(&self) -> String {
+        let Self { expression, file, house_rules, conditions } = self;
+        let file = file.iter().map(|file| format!(" in {}", file.display()));
+        let with = house_rules.with.iter().map(|file| format!(" with {}", file.display()));
+        let set = conditions.set.iter().map(|(name, value)| format!(", {name} = {value}"));
+        let conditions = conditions.conditions.iter().map(|condition| format!(", where {condition}"));
+        [expression.clone()].into_iter().chain(file).chain(with).chain(set).chain(conditions).collect()
+    }
+
     pub fn job(&self) -> Result<Job> {
         let request = self.conditions.request();
         let rulebook = match self.file.as_ref().or(self.house_rules.with.first()) {

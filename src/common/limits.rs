@@ -43,6 +43,11 @@ pub const SEARCH_WORK: u64 = 500_000_000;
 pub const COUNTING_WORK: u64 = 200_000_000;
 pub const SAMPLING_WORK: u64 = 200_000_000;
 pub const SAMPLES: u64 = 1_000_000;
+/// A diff makes this many pairs of runs, or as many as this work allows.
+pub const DIFF_RUNS: u64 = 20_000;
+pub const DIFF_WORK: u64 = 100_000_000;
+/// Work that a diff spends on the exact odds of one field, before it uses those runs instead.
+pub const DIFF_COUNTING_WORK: u64 = 5_000_000;
 /// Outcomes or states that a count holds at one time.
 pub const OUTCOMES: usize = 500_000;
 /// An endless tail is cut once it is less than this share of the answer.

@@ -110,6 +110,10 @@ impl<'o> Outcome<'o> {
         self.value
     }
 
+    pub(crate) fn weight(self) -> &'o UBig {
+        self.weight
+    }
+
     /// Its chance, from 0 to 1.
     pub fn probability(self) -> f64 {
         share(self.weight, &self.odds.distribution.total)

@@ -9,5 +9,5 @@ mod pools;
 mod question;
 mod states;
 
-pub use answer::{Odds, Outcome};
-pub use question::answer;
+pub use answer::{Odds, Outcome, interval, share};
+pub use question::{answer, bearing_on, exactly};

@@ -10,5 +10,6 @@ mod template;
 mod text;
 mod words;
 
+pub use columns::field as csv_field;
 pub use printer::{Format, Printer};
 pub use template::Template;

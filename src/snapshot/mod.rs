@@ -1,3 +1,4 @@
 //! Guarding rules against change: worked examples, and snapshots.
 
 mod examples;
+mod render;

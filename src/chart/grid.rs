@@ -1,0 +1,45 @@
+//! Lining text up for a terminal.
+
+use textwrap::core::display_width;
+
+/// The columns that a line may take.
+pub const WIDTH: usize = 80;
+pub const GAP: &str = "  ";
+
+/// The width of each column.
+pub fn widths<const N: usize>(rows: &[[String; N]]) -> [usize; N] {
+    std::array::from_fn(|column| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0))
+}
+
+/// The rows as lines. A column is set to the right where `right` says so, and takes no room if it is empty.
+pub fn lines<const N: usize>(rows: &[[String; N]], right: [bool; N]) -> Vec<String> {
+    let widths = widths(rows);
+    let line = |row: &[String; N]| {
+        let cell = |column: usize| {
+            let (text, padding) = (&row[column], " ".repeat(widths[column] - display_width(&row[column])));
+            if right[column] { padding + text } else { format!("{text}{padding}") }
+        };
+        (0..N).filter(|&column| widths[column] > 0).map(cell).collect::<Vec<_>>().join(GAP).trim_end().to_owned()
+    };
+    rows.iter().map(line).collect()
+}
+
+/// Text cut to a width, with a mark if some is lost.
+pub fn clipped(text: &str, width: usize) -> String {
+    if display_width(text) <= width {
+        return text.to_owned();
+    }
+    let mut used = 0;
+    let fits = |letter: &char| {
+        used += display_width(letter.encode_utf8(&mut [0; 4]));
+        used < width
+    };
+    text.chars().take_while(fits).collect::<String>().trim_end().to_owned() + "…"
+}
+
+/// Words filled into lines after `start`, with the later lines indented.
+pub fn wrapped(start: &str, words: &str, indent: usize) -> String {
+    let indent = " ".repeat(indent);
+    let options = textwrap::Options::new(WIDTH).initial_indent(start).subsequent_indent(&indent);
+    textwrap::fill(words, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+}

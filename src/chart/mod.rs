@@ -1,0 +1,39 @@
+//! Showing odds: a bar chart for the terminal or the page, and data for programs.
+
+mod bars;
+mod csv;
+pub mod figures;
+pub mod grid;
+mod svg;
+mod text;
+
+pub use bars::label;
+
+use crate::odds::Odds;
+
+/// A way to show [`Odds`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ChartFormat {
+    /// A bar chart of 80 columns.
+    #[default]
+    Text,
+    /// Every outcome, as one JSON object.
+    Json,
+    /// Every outcome, one a row.
+    Csv,
+    /// A bar chart as a picture.
+    Svg,
+}
+
+impl Odds {
+    /// The odds as `rollbook odds` prints them. The title heads a picture; the other formats have none.
+    pub fn chart(&self, format: ChartFormat, title: &str) -> String {
+        match format {
+            ChartFormat::Text => text::draw(self),
+            ChartFormat::Json => serde_json::to_string(self).unwrap_or_default() + "\n",
+            ChartFormat::Csv => csv::write(self),
+            ChartFormat::Svg => svg::draw(self, title),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! A snapshot's file, which lies beside its rules. It has insta's form, so that `cargo test` can share it.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use rollbook::Rulebook;
+
+const HEADER: &str = "---\nsource: rollbook test\n---\n";
+
+pub struct Stored(pub PathBuf);
+
+impl Stored {
+    /// `rules.snap` for `rules.toml`, and `rules+extra.snap` with a house rule `extra.toml`. It lies beside the first of
+    /// the files that is on disk; if all are bundled there is none.
+    pub fn of(procedure: &Path, house_rules: &[PathBuf]) -> Option<Self> {
+        let files = || [procedure].into_iter().chain(house_rules.iter().map(PathBuf::as_path));
+        let name = |file| match on_disk(file) {
+            Some(path) => path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            None => file.to_string_lossy().replace('/', "-"),
+        };
+        let names: Vec<String> = files().map(name).collect();
+        Some(Self(files().find_map(on_disk)?.with_file_name(names.join("+") + ".snap")))
+    }
+
+    /// The snapshot, if there is one, whatever an editor or git has made of its line ends.
+    pub fn read(&self) -> Result<Option<String>> {
+        let bytes = match self.0.metadata() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Ok(found) if !found.is_file() => Err(io::Error::other("it is not an ordinary file")),
+            _ => fs::read(&self.0),
+        };
+        let bytes = bytes.with_context(|| format!("cannot read `{}`", self.0.display()))?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
+        let body =
+            text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).map_or(&*text, |(_, body)| body);
+        Ok(Some(body.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect()))
+    }
+
+    /// Replaces the file whole or not at all.
+    pub fn write(&self, snapshot: &str) -> Result<()> {
+        let write = || -> io::Result<()> {
+            let path = self.0.canonicalize().unwrap_or_else(|_| self.0.clone());
+            // Made as any file is, where a temporary one would be closed to other users.
+            let mut file = tempfile::Builder::new()
+                .make_in(path.parent().unwrap_or(Path::new(".")), |path| fs::File::create_new(path))?;
+            if let Ok(earlier) = path.metadata() {
+                file.as_file().set_permissions(earlier.permissions())?;
+            }
+            file.write_all([HEADER, snapshot].concat().as_bytes())?;
+            file.as_file().sync_all()?;
+            Ok(file.persist(path).map(drop)?)
+        };
+        write().with_context(|| format!("cannot write `{}`", self.0.display()))
+    }
+}
+
+/// The path that a name stands for, which may lack its ending.
+fn on_disk(file: &Path) -> Option<PathBuf> {
+    let is_bundled = || Rulebook::bundled().iter().any(|bundled| file == Path::new(bundled.name));
+    match file.is_file() {
+        true => Some(file.to_owned()),
+        false => {
+            Some(format!("{}.toml", file.display()).into()).filter(|path: &PathBuf| path.is_file() && !is_bundled())
+        }
+    }
+}
