@@ -11,9 +11,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rollbook::{Error, Job, Printer, Runner};
 
 /// Output is passed on in pieces of about this size.
-const PIECE_BYTES: usize = 128 << 10;
+const PIECE_BYTES: usize = 256 << 10;
 /// A run shorter than this is over before threads would pay for themselves.
-const ALONE: Duration = Duration::from_millis(5);
+const ALONE: Duration = Duration::from_millis(20);
 const BEFORE_PROGRESS_BAR: Duration = Duration::from_millis(700);
 const MOST_THREADS: usize = 32;
 
@@ -41,32 +41,52 @@ pub fn print(
     threads: Option<NonZero<usize>>,
     buffer: &mut Vec<u8>,
 ) -> Result<()> {
-    let (started, mut runner, mut done) = (Instant::now(), job.runner(seed), 0);
-    while done < count && started.elapsed() < ALONE && buffer.len() < PIECE_BYTES {
-        let mut items = done..count.min(2 * done + 1);
-        if let Err(error) = fill(&mut runner, printer, &mut items, buffer) {
-            // The results before a fault are printed, however the work was shared out.
-            io::stdout().write_all(if items.start > 1 { buffer } else { &[] })?;
-            return Err(error.into());
+    let (started, mut runner, mut items) = (Instant::now(), job.runner(seed), 0..count);
+    let (mut progress, mut bytes) = (Progress { started, count, bar: None }, 0);
+    let threads =
+        || threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get).min(MOST_THREADS);
+    let mut alone = false;
+    while !items.is_empty() {
+        if !alone && started.elapsed() > ALONE {
+            let (threads, done) = (threads(), items.start.max(1));
+            alone = threads == 1;
+            if !alone {
+                bytes += buffer.len();
+                io::stdout().write_all(&std::mem::take(buffer))?;
+                // A batch is what fills one piece, unless that would take longer than the run has so far.
+                let batch = (done * PIECE_BYTES as u64 / bytes.max(1) as u64).clamp(1, done);
+                return share(job, printer, seed, items, batch, threads, progress);
+            }
         }
-        done = items.start;
+        let mut some = items.start..count.min(items.start + (items.start + 1).min(20_000));
+        let fault = fill(&mut runner, printer, &mut some, buffer).err();
+        // The results before a fault are printed, however the work was shared out.
+        if buffer.len() >= PIECE_BYTES || (fault.is_some() && some.start > 1) {
+            io::stdout().write_all(buffer)?;
+            bytes += buffer.drain(..).len();
+        }
+        fault.map_or(Ok(()), Err)?;
+        items.start = some.start;
+        progress.reach(items.start);
     }
-    if done == count {
-        return Ok(());
-    }
-    io::stdout().write_all(&std::mem::take(buffer))?;
-    let threads = threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get).min(MOST_THREADS);
-    // What has been done so far took about the time and space that one batch should.
-    share(job, printer, seed, done..count, done.max(1), threads)
+    Ok(())
 }
 
 /// Deals batches to the threads in turn, and reads them back in the same turn.
-fn share(job: &Job, printer: &Printer, seed: u64, items: Range<u64>, batch: u64, threads: usize) -> Result<()> {
+fn share(
+    job: &Job,
+    printer: &Printer,
+    seed: u64,
+    items: Range<u64>,
+    batch: u64,
+    threads: usize,
+    mut progress: Progress,
+) -> Result<()> {
     let batches =
         || items.clone().step_by(batch as usize).map(|first| first..first.saturating_add(batch).min(items.end));
     std::thread::scope(|scope| {
         let worker = |thread: usize| {
-            let (sender, receiver) = mpsc::sync_channel::<Piece>(3);
+            let (sender, receiver) = mpsc::sync_channel::<Piece>(2);
             scope.spawn(move || {
                 let mut runner = job.runner(seed);
                 for mut batch in batches().skip(thread).step_by(threads) {
@@ -82,7 +102,6 @@ fn share(job: &Job, printer: &Printer, seed: u64, items: Range<u64>, batch: u64,
             receiver
         };
         let receivers: Vec<_> = (0..threads).map(worker).collect();
-        let mut progress = Progress { started: Instant::now(), count: items.end, bar: None };
         for (batch, receiver) in batches().zip(receivers.iter().cycle()) {
             for (buffer, next, fault) in receiver {
                 io::stdout().write_all(&buffer)?;

@@ -50,7 +50,7 @@ impl<'c> Compiler<'c> {
             _ => self.expression(cell),
         };
         let rolls_again = matches!(self.program.operation(cell), Operation::Read(read) if read.table as usize == index && read.keys.is_empty() && read.column.is_none());
-        Row { cell, span, rolls_again, lowest_roll: 0 }
+        Row { cell, constant: self.program.constant(cell), span, rolls_again, lowest_roll: 0 }
     }
 
     fn index_rows(&mut self, table: &mut Table, rules: &rules::Table) -> Fallible<()> {

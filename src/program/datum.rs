@@ -5,6 +5,8 @@
 pub enum Datum {
     /// No value: a step that has not run, or that the rules refused.
     Unset,
+    /// Stands for a fault on its way out of one call; see `Machine::apart`.
+    Failed,
     Null,
     False,
     True,

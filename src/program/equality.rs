@@ -47,16 +47,24 @@ impl Heap {
                 && self.items(left).iter().zip(self.items(right)).all(|(&left, &right)| self.equal(left, right))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, list: Slice, wanted: Datum) -> Option<usize> {
-        let mut items = self.items(list).iter();
-        match wanted {
-            Datum::Symbol(symbol) => items.position(|&item| match item {
-                Datum::Symbol(other) => other.folded() == symbol.folded(),
-                _ => self.equal_contents(item, wanted),
-            }),
-            _ => items.position(|&item| self.equal(item, wanted)),
+        if let Datum::Symbol(wanted) = wanted {
+            for (at, item) in self.items(list).iter().enumerate() {
+                match item {
+                    Datum::Symbol(item) if item.folded() == wanted.folded() => return Some(at),
+                    Datum::Symbol(_) => {}
+                    _ => return self.position_among_others(list, Datum::Symbol(wanted)),
+                }
+            }
+            return None;
         }
+        self.position_among_others(list, wanted)
+    }
+
+    #[inline(never)]
+    fn position_among_others(&self, list: Slice, wanted: Datum) -> Option<usize> {
+        self.items(list).iter().position(|&item| self.equal(item, wanted))
     }
 
     #[inline]

@@ -257,7 +257,7 @@ impl Heap {
 
     pub fn export(&self, datum: Datum) -> Value {
         match datum {
-            Datum::Unset | Datum::Null => Value::Null,
+            Datum::Unset | Datum::Failed | Datum::Null => Value::Null,
             Datum::False | Datum::True => Value::Bool(datum == Datum::True),
             Datum::Whole(_) | Datum::Fraction(_) | Datum::LargeFraction(_) => {
                 self.as_number(datum).map_or(Value::Null, Value::Number)

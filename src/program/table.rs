@@ -38,6 +38,8 @@ pub struct Table {
 #[derive(Clone, Copy, Debug)]
 pub struct Row {
     pub cell: NodeId,
+    /// The cell's value if it is a constant, which saves finding its node.
+    pub constant: Option<Datum>,
     pub span: Span,
     /// The cell only rolls this same table, so the row is as good as listed in `reroll`.
     pub rolls_again: bool,

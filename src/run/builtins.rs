@@ -7,7 +7,7 @@ use crate::common::problem::{Fallible, Problem};
 use crate::program::{Builtin, Datum, Fields, NodeId};
 
 impl<C: Chance> Machine<'_, C> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: &[NodeId]) -> Fallible<Datum> {
         let first = self.evaluate(arguments[0])?;
         match (builtin, arguments) {

@@ -23,9 +23,9 @@ impl<'p, C: Chance> Machine<'p, C> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn recall_node(&mut self, id: NodeId) -> Fallible<Datum> {
-        self.recall(id as usize, |machine| machine.compute(id))
+        self.apart(move |machine| machine.recall(id as usize, move |machine| machine.compute(id)))
     }
 
     #[inline(always)]
@@ -33,11 +33,13 @@ impl<'p, C: Chance> Machine<'p, C> {
         self.locals[self.locals.len() - 1 - local as usize]
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn compute(&mut self, id: NodeId) -> Fallible<Datum> {
-        let node = &self.nodes[id as usize];
-        self.work += 1;
-        self.operate(id, &node.operation).map_err(|problem| problem.or_at(node.span))
+        self.apart(move |machine| {
+            let node = &machine.nodes[id as usize];
+            machine.work += 1;
+            machine.operate(id, &node.operation).map_err(|problem| problem.or_at(node.span))
+        })
     }
 
     #[inline(always)]
@@ -51,14 +53,14 @@ impl<'p, C: Chance> Machine<'p, C> {
             Operation::Record(keys, values) => Ok(Datum::Record(Fields::new(*keys, self.list(values)?))),
             Operation::ComputedRecord(parts) => self.computed_record(parts),
             Operation::Template(parts) => self.template(parts),
-            Operation::Comprehension(comprehension) => self.comprehension(comprehension),
-            Operation::Index(target, key) => self.index(*target, *key),
-            Operation::Read(read) => self.read(read, id),
+            Operation::Comprehension(comprehension) => self.apart(move |machine| machine.comprehension(comprehension)),
+            Operation::Index(target, key) => self.apart(move |machine| machine.index(*target, *key)),
+            Operation::Read(read) => self.apart(move |machine| machine.read(read, id)),
             Operation::Has(table, key) => self.has_row(*table, *key),
             Operation::Cells(table) => self.cells(*table),
             Operation::Draw(table, count) => self.draw_rows(*table, *count, id),
-            Operation::Call(function, arguments) => self.call(*function, arguments, id),
-            Operation::Builtin(builtin, arguments) => self.builtin(*builtin, arguments),
+            Operation::Call(function, arguments) => self.apart(move |machine| machine.call(*function, arguments, id)),
+            Operation::Builtin(builtin, arguments) => self.apart(move |machine| machine.builtin(*builtin, arguments)),
             Operation::Repeat { count, item, sorted } => self.repeat(*count, *item, *sorted),
             Operation::Maximum(inner) => self.maximum(*inner),
             Operation::Negate(operand) => self.negate(*operand),
@@ -164,7 +166,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         self.heap.text(&self.words)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn comprehension(&mut self, comprehension: &Comprehension) -> Fallible<Datum> {
         let [Clause::For(list), ..] = comprehension.clauses[..] else { return Ok(Datum::Null) };
         let list = self.items(list)?;
@@ -256,7 +258,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         value
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn call(&mut self, function: u32, arguments: &[NodeId], node: NodeId) -> Fallible<Datum> {
         let (function, outside) = (&self.program.functions[function as usize], self.locals.len());
         let value = self.watched(Scope::Node(node), |machine| {
@@ -270,7 +272,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         value
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn index(&mut self, target: NodeId, key: NodeId) -> Fallible<Datum> {
         if C::COUNTS
             && let Operation::Step(step) = *self.program.operation(target)
@@ -287,12 +289,12 @@ impl<'p, C: Chance> Machine<'p, C> {
     }
 
     /// A field of a record or an item of a list.
-    #[inline]
+    #[inline(always)]
     pub(super) fn part(&mut self, target: Datum, key: Datum) -> Fallible<Datum> {
         self.find_part(target, key)?.ok_or_else(|| self.no_such_part(target, key))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_part(&mut self, target: Datum, key: Datum) -> Fallible<Option<Datum>> {
         match (target, key) {
             (Datum::Record(fields), _) => {

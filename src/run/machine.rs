@@ -24,6 +24,7 @@ pub struct Machine<'p, C> {
     /// Items of the lists that are being built, innermost last.
     pub(super) scratch: Vec<Datum>,
     pub(super) words: String,
+    fault: Option<Problem>,
     pub stream: Stream,
     /// What the steps' streams are derived from.
     pub(super) item_key: u64,
@@ -55,6 +56,7 @@ impl<'p, C: Chance> Machine<'p, C> {
             locals: Vec::new(),
             scratch: Vec::new(),
             words: String::new(),
+            fault: None,
             stream: Stream::new(0),
             item_key: 0,
             work: 0,
@@ -75,6 +77,32 @@ impl<'p, C: Chance> Machine<'p, C> {
         }
         self.heap.release(self.floor);
         (self.item_key, self.work) = (item_key, 0);
+    }
+
+    /// Does `work` in a function of its own. Rust returns a `Result` through memory but a bare datum in registers,
+    /// and that is a fifth of the interpreter's time, so a fault is handed over on the side.
+    #[inline(always)]
+    pub(super) fn apart(&mut self, work: impl FnOnce(&mut Self) -> Fallible<Datum>) -> Fallible<Datum> {
+        match self.outlined(work) {
+            Datum::Failed => Err(self.take_fault()),
+            datum => Ok(datum),
+        }
+    }
+
+    #[inline(never)]
+    fn outlined(&mut self, work: impl FnOnce(&mut Self) -> Fallible<Datum>) -> Datum {
+        work(self).unwrap_or_else(|problem| self.put_fault(problem))
+    }
+
+    #[cold]
+    fn put_fault(&mut self, problem: Problem) -> Datum {
+        self.fault = Some(problem);
+        Datum::Failed
+    }
+
+    #[cold]
+    fn take_fault(&mut self) -> Problem {
+        self.fault.take().expect("a failure leaves its fault")
     }
 
     /// Forgets a run that failed part-way.
@@ -102,7 +130,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         if self.work > self.work_limit { Err(too_much_work()) } else { Ok(()) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_local<T>(&mut self, local: Datum, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
         self.locals.push(local);
         let result = work(self);
@@ -124,7 +152,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         result
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn watched(&mut self, scope: Scope, work: impl FnOnce(&mut Self) -> Fallible<Datum>) -> Fallible<Datum> {
         if !C::WATCHES || self.quiet {
             return work(self);
@@ -221,7 +249,7 @@ impl<'p, C: Chance> Machine<'p, C> {
     }
 
     /// Works out a node and reads it as one kind of value, blaming that node if it is another.
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate_as<T>(
         &mut self,
         node: NodeId,
@@ -231,7 +259,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         read(self, datum).map_err(|problem| problem.or_at(self.program.span(node)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn holds(&mut self, condition: NodeId) -> Fallible<bool> {
         self.evaluate_as(condition, Self::as_flag)
     }

@@ -16,13 +16,14 @@ use crate::program::{Body, Datum, Kept, NodeId, Operation, Program, mix};
 /// Items made before anything is remembered, so that a short run pays nothing.
 const WARM_UP: u64 = 16;
 /// What may be stored, in heap items. Each takes about 20 bytes with its share of the index.
-const ROOM: usize = 300_000;
+const ROOM: usize = 250_000;
 const MOST_INPUTS: usize = 12;
 /// The largest input or result, in items.
 const LARGEST: u64 = 400;
-const SIGHTINGS: usize = 1 << 20;
-/// In units of work: looking a result up, and more for each input; and storing one.
+const SIGHTINGS: usize = 1 << 21;
+/// In units of work: looking a result up, the extra for one that is far away in memory, and storing one.
 const LOOKUP: i64 = 2;
+const FAR: i64 = 8;
 const STORING: i64 = 10;
 /// The runs of a site that are timed before it is judged.
 const TRIALS: u32 = 6;
@@ -79,15 +80,28 @@ struct Site {
     inputs: Option<Box<[Input]>>,
     /// Work saved, less work added.
     gain: i64,
+    stored: HashTable<Stored>,
+    data: Vec<Datum>,
+}
+
+impl Site {
+    /// The work of looking a result up. A large table is mostly outside the processor's cache.
+    fn lookup(&self) -> i64 {
+        LOOKUP
+            + self.inputs.as_ref().map_or(0, |inputs| inputs.len() as i64)
+            + if self.stored.len() > 128 { FAR } else { 0 }
+    }
 }
 
 #[derive(Clone, Copy)]
 struct Stored {
-    hash: u64,
-    site: u32,
-    /// Where its result, and then its inputs, are in `data`.
+    digest: u32,
+    /// Where its result, the work charged for it and then its inputs are in the site's `data`.
     start: u32,
-    work: u64,
+}
+
+fn spread(digest: u32) -> u64 {
+    u64::from(digest) << 32 | u64::from(digest)
 }
 
 #[derive(Default)]
@@ -95,10 +109,8 @@ pub struct Memory {
     /// By [`Program::place`]. Empty until the warm-up is over.
     marks: Vec<u32>,
     sites: Vec<Site>,
-    stored: HashTable<Stored>,
-    data: Vec<Datum>,
     /// Results of this item, which can be used once their contents have been moved below the floor.
-    waiting: Vec<Stored>,
+    waiting: Vec<(u32, Stored)>,
     kept: Kept,
     /// Inputs are stored only when seen twice, since most that are seen once never come again.
     sighted: FixedBitSet,
@@ -150,10 +162,11 @@ impl<C: Chance> Machine<'_, C> {
         memory.used += memory.kept.size();
         self.heap.release_keeping(self.floor, &mut memory.kept);
         self.floor = self.heap.mark();
-        memory
-            .waiting
-            .drain(..)
-            .for_each(|stored| _ = memory.stored.insert_unique(stored.hash, stored, |stored| stored.hash));
+        for (site, stored) in memory.waiting.drain(..) {
+            memory.sites[site as usize]
+                .stored
+                .insert_unique(spread(stored.digest), stored, |stored| spread(stored.digest));
+        }
         if memory.items.is_power_of_two() {
             memory.review(self.program);
         }
@@ -180,21 +193,22 @@ impl<C: Chance> Machine<'_, C> {
             };
             hash = mix(hash, self.heap.digest(*datum));
         }
-        let (key, hash, memory) = (&key[..inputs.len()], mix(hash, 0), &mut self.memory);
+        let (key, hash, allowance) = (&key[..inputs.len()], mix(hash, 0), self.memory.allowance());
+        let site = &mut self.memory.sites[index as usize];
         let same = |stored: &Stored| {
-            stored.hash == hash
-                && stored.site == index
-                && key
-                    .iter()
-                    .zip(&memory.data[stored.start as usize + 1..])
-                    .all(|(&now, &then)| self.heap.identical(now, then))
+            let then = &site.data[stored.start as usize + 2..];
+            stored.digest == hash as u32 && key.iter().zip(then).all(|(&now, &then)| self.heap.identical(now, then))
         };
-        let Some(stored) = memory.stored.find(hash, same) else { return self.learn(index, key, hash, work) };
-        let site = &mut memory.sites[index as usize];
-        site.gain += site.cost - LOOKUP - key.len() as i64;
-        self.work += stored.work;
-        memory.recalled += stored.work.saturating_sub(LOOKUP as u64 + key.len() as u64);
-        Ok(memory.data[stored.start as usize])
+        let found = site.stored.find(spread(hash as u32), same).map(|stored| &site.data[stored.start as usize..]);
+        let Some(&[result, Datum::Whole(charged), ..]) = found else { return self.learn(index, key, hash, work) };
+        let lookup = site.lookup();
+        site.gain += site.cost - lookup;
+        if site.gain < -allowance {
+            self.memory.marks[place] = IGNORED;
+        }
+        self.work += charged as u64;
+        self.memory.recalled += (charged - lookup).max(0) as u64;
+        Ok(result)
     }
 
     /// The result, the work charged for it, and the work that it really took.
@@ -241,24 +255,19 @@ impl<C: Chance> Machine<'_, C> {
         let (result, charged, cost) = self.timed(work)?;
         let (memory, heap) = (&mut self.memory, &self.heap);
         let size: u64 = key.iter().map(|&input| heap.size(input)).sum();
-        let mut loss = 2 * (LOOKUP + key.len() as i64) + size.min(LARGEST) as i64 / 2;
         let has_room = memory.used + memory.kept.size() < ROOM && size + heap.size(result) <= LARGEST;
+        let (allowance, site) = (memory.allowance(), &mut memory.sites[index as usize]);
+        let mut loss = site.lookup() + FAR + size.min(LARGEST) as i64 / 2;
         memory.sighted.grow(SIGHTINGS);
-        let is_waiting = || memory.waiting.iter().rev().take(32).any(|waiting| waiting.hash == hash);
-        if has_room
-            && stream == self.stream
-            && !result.is_unset()
-            && memory.sighted.put(hash as usize % SIGHTINGS)
-            && !is_waiting()
-        {
-            memory.waiting.push(Stored { hash, site: index, start: memory.data.len() as u32, work: charged });
-            memory
-                .data
-                .extend([&result].into_iter().chain(key).map(|&datum| heap.keep(datum, self.floor, &mut memory.kept)));
+        let is_waiting = || memory.waiting.iter().rev().take(32).any(|(_, waiting)| waiting.digest == hash as u32);
+        let is_certain = stream == self.stream && !result.is_unset();
+        if has_room && is_certain && memory.sighted.put((hash >> 32) as usize % SIGHTINGS) && !is_waiting() {
+            memory.waiting.push((index, Stored { digest: hash as u32, start: site.data.len() as u32 }));
+            let entry = [result, Datum::Whole(charged as i64)].into_iter().chain(key.iter().copied());
+            site.data.extend(entry.map(|datum| heap.keep(datum, self.floor, &mut memory.kept)));
             (memory.used, memory.rest_until) = (memory.used + key.len() + 3, 0);
             loss += STORING;
         }
-        let (allowance, site) = (memory.allowance(), &mut memory.sites[index as usize]);
         // Its parts may since have been remembered, which makes it cheaper than it was.
         (site.gain, site.cost) = ((site.gain - loss).min(allowance), (3 * site.cost + cost + 2) / 4);
         if site.gain < -allowance {

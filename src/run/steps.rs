@@ -10,7 +10,7 @@ use crate::program::{Body, Datum, Fields, Loop, NodeId, Rounds, Slice, Step};
 type Parts<'s> = std::borrow::Cow<'s, [(String, Setting)]>;
 
 impl<'p, C: Chance> Machine<'p, C> {
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, planned: &Planned) -> Fallible<Datum> {
         let step = self.program.step(planned.step);
         let place = self.program.place(Watched::Step(planned.step));
@@ -18,7 +18,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         let value = self.watched(Scope::Step(planned.step), |machine| match (&step.body, &planned.setting) {
             (Body::Value(value), None) if step.is_plain => machine.evaluate(*value),
             (_, None) if C::REMEMBERS && machine.memory.watches(place) => {
-                machine.recall(place, |machine| machine.whole_step(step, planned))
+                machine.apart(|machine| machine.recall(place, |machine| machine.whole_step(step, planned)))
             }
             _ => machine.whole_step(step, planned),
         });
@@ -225,7 +225,7 @@ impl<'p, C: Chance> Machine<'p, C> {
     }
 
     /// Each round has dice of its own, so that adding or setting one leaves the others as they were.
-    #[inline]
+    #[inline(always)]
     fn round(&mut self, step: u32, base: u64, key: Datum, parts: Option<&[(String, Setting)]>) -> Fallible<Datum> {
         self.spend(0)?;
         let outer = self.stream.clone();
@@ -281,7 +281,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn body(&mut self, index: u32, setting: Option<&Setting>) -> Fallible<Datum> {
         let step = self.program.step(index);
         match &step.body {

@@ -12,7 +12,7 @@ use crate::program::{Datum, NodeId, NumberIndex, Operation, Pattern, Read, Table
 type Column = Option<(Datum, Option<u32>)>;
 
 impl<'p, C: Chance> Machine<'p, C> {
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn read(&mut self, read: &Read, node: NodeId) -> Fallible<Datum> {
         self.watched(Scope::Node(node), |machine| machine.read_column(read, None))
     }
@@ -194,20 +194,25 @@ impl<'p, C: Chance> Machine<'p, C> {
 
     #[inline(always)]
     fn cell(&mut self, table: &Table, row: u32, key: Datum, column: Column) -> Fallible<Datum> {
-        let cell = table.rows[row as usize].cell;
-        match (&self.nodes[cell as usize].operation, column) {
-            (&Operation::Constant(value), None) => Ok(value),
-            (&Operation::Constant(Datum::Record(fields)), Some((_, Some(position))))
-                if fields.keys() == table.columns =>
-            {
+        let row = &table.rows[row as usize];
+        match (row.constant, column) {
+            (Some(value), None) => Ok(value),
+            (Some(Datum::Record(fields)), Some((_, Some(position)))) if fields.keys() == table.columns => {
                 Ok(self.heap.item(fields.values(), position as usize))
             }
-            (&Operation::Constant(value), Some((name, _))) => self.part(value, name),
-            _ => self.computed_cell(table, cell, key, column),
+            (Some(value), Some((name, _))) => self.apart(move |machine| machine.part(value, name)),
+            (None, _) => match (self.program.operation(row.cell), column) {
+                (Operation::Record(keys, cells), Some((_, Some(position))))
+                    if *keys == table.columns && self.program.constant(cells[position as usize]).is_some() =>
+                {
+                    self.evaluate(cells[position as usize])
+                }
+                _ => self.apart(move |machine| machine.computed_cell(table, row.cell, key, column)),
+            },
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn computed_cell(&mut self, table: &Table, cell: NodeId, key: Datum, column: Column) -> Fallible<Datum> {
         let work = |machine: &mut Self| machine.nested(&table.name, |machine| machine.cell_column(table, cell, column));
         if table.names_key { self.with_local(key, work) } else { work(self) }
