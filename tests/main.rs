@@ -12,5 +12,8 @@ mod odds;
 mod seeds;
 mod snapshots;
 mod steps;
+mod explain;
+mod playing;
+mod sheets;
 mod support;
 mod tables;

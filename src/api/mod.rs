@@ -1,6 +1,7 @@
 //! The library's front door: load a [`Rulebook`], make a [`Job`] of a [`Request`], and run it.
 
 mod job;
+mod replay;
 mod rulebook;
 mod runner;
 mod session;

@@ -2,11 +2,9 @@
 
 use super::{Job, ValueRef};
 use crate::common::diagnostic::Error;
-use crate::common::problem::{Fallible, Kind, Problem, Problems};
-use crate::common::text;
-use crate::common::value::Value;
+use crate::common::problem::{Fallible, Kind, Problem};
 use crate::program::Datum;
-use crate::run::{Guided, Machine, Player, Seeded, Sheet, Stream, Working};
+use crate::run::{Ending, Guided, Interview, Machine, Player, Recorder, Sheet, Stream, Working};
 
 /// Like a [`Runner`](crate::Runner), but slower and able to take dice, ask a player and show its working.
 /// Left alone, it gives the same results.
@@ -47,7 +45,7 @@ impl<'j> Session<'j> {
 
     /// Puts each choice to a player.
     pub fn player(mut self, player: &'j mut dyn Player) -> Self {
-        self.machine.chance.player = Some(player);
+        self.machine.chance.interview = Some(Interview::new(player));
         self
     }
 
@@ -55,8 +53,10 @@ impl<'j> Session<'j> {
     pub fn run(&mut self, item: u64) -> Result<Report<'_>, Error> {
         let item_key = Stream::derive(self.seed_key, item);
         let (datum, sheet) = self.play(item_key).map_err(|problem| self.job.error(problem))?;
-        let settings = if self.machine.chance.player.is_some() { self.settings(item_key) } else { Some(Vec::new()) };
-        let working = std::mem::take(&mut self.machine.chance.working.parts);
+        let guided = &mut self.machine.chance;
+        let settings =
+            guided.ledger.as_ref().map_or(Some(Vec::new()), |played| self.job.settings_for(played, item_key));
+        let working = guided.recorder.finish(&self.job.program);
         Ok(Report { value: ValueRef { heap: &self.machine.heap, datum }, sheet, working, settings })
     }
 
@@ -66,44 +66,28 @@ impl<'j> Session<'j> {
     }
 
     fn play(&mut self, item_key: u64) -> Fallible<(Datum, Option<Sheet>)> {
-        let script = self.machine.chance.script.clone();
-        self.machine.chance.answers.clear();
-        loop {
-            self.machine.chance.rewind();
-            match self.machine.run_with_sheet(&self.job.plan, item_key) {
-                Err(_) if self.machine.chance.going_back => self.machine.chance.script = script.clone(),
-                Err(problem) if problem.kind() == Kind::Interrupted => {
-                    return Err(Problem::new("stopped before the end").of_kind(Kind::Interrupted));
-                }
-                result => return result.map_err(|problem| self.machine.chance.explain(&self.job.program, problem)),
+        let (job, machine) = (self.job, &mut self.machine);
+        let used = machine.chance.script.as_ref().map(|(_, used)| *used);
+        let pass = |machine: &mut Machine<Guided>, recorder| {
+            machine.chance.rewind(used.unwrap_or(0), recorder);
+            machine.run_with_sheet(&job.plan, item_key).map_err(|problem| machine.chance.explain(&job.program, problem))
+        };
+        machine.chance.interview = machine.chance.interview.take().map(Interview::reset);
+        // A pass may fail for a pick that the player would not make, so only the last one's fault is reported.
+        while machine.chance.interview.is_some() {
+            _ = pass(machine, Recorder::default());
+            // Real dice are spent by an attempt that is thrown out, so the player has a say in that too.
+            if !machine.chance.interview.as_mut().is_some_and(|interview| interview.plan(used.is_some())) {
+                break;
+            }
+            _ = pass(machine, Recorder::default());
+            match machine.chance.interview.as_mut().and_then(Interview::ending) {
+                Some(Ending::Quit) => return Err(Problem::new("stopped before the end").of_kind(Kind::Interrupted)),
+                Some(Ending::Changed) => {}
+                None => break,
             }
         }
-    }
-
-    /// The player's decisions are usually enough. Where real dice or starting over took the run elsewhere, the
-    /// steps that come out differently are set as well, one at a time.
-    fn settings(&self, item_key: u64) -> Option<Vec<(String, String)>> {
-        let (program, played) = (&self.job.program, &self.machine);
-        let mut pairs: Vec<(String, String)> =
-            played.chance.decisions.iter().map(|(path, value)| (path.clone(), value.written())).collect();
-        loop {
-            let (mut job, mut problems) = (self.job.clone(), Problems::default());
-            job.set(&pairs, &mut problems);
-            let mut replay = Machine::new(program, Seeded);
-            let finished = replay.run_item(&job.plan, item_key).is_ok() && !problems.has_errors();
-            let wanted = |step: u32| played.heap.export(played.values[step as usize]);
-            let mut differing = program
-                .steps_of(0)
-                .filter(|&step| replay.heap.export(replay.values[step as usize]) != wanted(step))
-                .peekable();
-            if differing.peek().is_none() {
-                return finished.then_some(pairs);
-            }
-            let is_new = |step: &u32| !pairs.iter().any(|(name, _)| text::same(name, &program.step(*step).name));
-            let step = differing
-                .filter(is_new)
-                .find(|&step| program.step(step).inputs.rolls && wanted(step) != Value::Null)?;
-            pairs.push((program.step(step).name.clone(), wanted(step).written()));
-        }
+        let made = pass(machine, Recorder::on())?;
+        machine.chance.recorder.second_pass().map_or(Ok(made), |recorder| pass(machine, recorder))
     }
 }

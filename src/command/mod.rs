@@ -8,6 +8,7 @@ mod list;
 mod odds;
 mod options;
 mod paths;
+mod prompts;
 mod run;
 mod stored;
 mod test;

@@ -65,20 +65,28 @@ impl Value {
 
     /// The value as `--set` takes it: in plain words where those cannot be misread, and otherwise as JSON.
     pub(crate) fn written(&self) -> String {
+        let misread = |text: &str| {
+            text.trim() != text
+                || text.contains(char::is_control)
+                || ["null", "true", "false"].iter().any(|word| text::same(word, text))
+                || Number::parse(text).is_some()
+        };
         let plain = |text: &str| {
             !text.is_empty()
                 && !text.starts_with('\'')
                 && !text.contains([',', ':', '=', '"', '[', ']', '{', '}'])
                 && text.matches('(').count() == text.matches(')').count()
         };
-        let simple =
-            |value: &Value| !matches!(value, Value::List(_) | Value::Record(_)) && value.as_str().is_none_or(plain);
+        let simple = |value: &Value| {
+            !matches!(value, Value::List(_) | Value::Record(_))
+                && value.as_str().is_none_or(|text| plain(text) && !misread(text))
+        };
         let is_plain = match self {
             Value::List(items) => !items.is_empty() && items.iter().all(simple),
             Value::Record(fields) => {
                 !fields.is_empty() && fields.iter().all(|(key, value)| plain(key) && simple(value))
             }
-            Value::Text(text) => !text.starts_with(['\'', '"', '[', '{']),
+            Value::Text(text) => !text.starts_with(['\'', '"', '[', '{']) && !misread(text),
             _ => true,
         };
         if is_plain { self.to_string() } else { serde_json::to_string(self).unwrap_or_default() }

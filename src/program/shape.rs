@@ -202,6 +202,7 @@ impl Shape {
         Shape {
             null: false,
             flag: false,
+            number: self.number && other.number,
             texts: Rc::default(),
             fields: both.fields.as_ref().map(|fields| Rc::new(fields.iter().map(combine).collect())),
             ..both

@@ -104,18 +104,24 @@ impl<C: Chance> Machine<'_, C> {
             matches!(step.body, Body::Call(_)) && step.shown == Shown::Plain && !matches!(step.rounds, Rounds::Loop(_));
         let mut sheets: Vec<Sheet> =
             self.sheets.as_ref().filter(|_| calls).and_then(|sheets| sheets.get(&index)).cloned().unwrap_or_default();
-        let value = procedure.captioned(&shown);
-        if let (Rounds::Each(_), Value::Record(rounds)) = (step.rounds, &value) {
+        if let (Rounds::Each(_), Value::Record(rounds)) = (step.rounds, &shown) {
             for (sheet, (key, _)) in sheets.iter_mut().zip(rounds.iter()) {
-                sheet.heading = Some(sheet.heading.as_ref().map_or(key.to_string(), |own| format!("{key}: {own}")));
+                let key = procedure.caption(key);
+                sheet.heading = Some(sheet.heading.as_ref().map_or(key.clone(), |own| format!("{key}: {own}")));
             }
         }
-        Ok((!is_blank(&value)).then(|| Entry {
-            step: step.name.clone(),
-            label: step.label.clone().unwrap_or_else(|| procedure.caption(&step.name)),
-            value,
-            sheets,
-        }))
+        Ok(self.captioned_entry(procedure, index, &shown, sheets))
+    }
+
+    pub(super) fn captioned_entry(
+        &self,
+        procedure: &Procedure,
+        index: u32,
+        shown: &Value,
+        sheets: Vec<Sheet>,
+    ) -> Option<Entry> {
+        let value = Some(procedure.captioned(shown)).filter(|value| !is_blank(value))?;
+        Some(Entry { step: self.program.step(index).name.clone(), label: self.program.label(index), value, sheets })
     }
 
     /// The sheet of a procedure that has just run.

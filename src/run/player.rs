@@ -2,6 +2,7 @@
 
 use super::Entry;
 use crate::common::number::Number;
+use crate::common::text;
 use crate::common::value::Value;
 
 /// Someone who makes a procedure's choices.
@@ -30,10 +31,12 @@ pub struct Question {
     pub may_go_back: bool,
     /// What is left to spend.
     pub purse: Option<Number>,
-    /// What this step has picked so far, or the roll that may be kept.
+    /// What this step has picked so far.
     pub picked: Vec<Value>,
-    /// The steps that have been rolled or worked out since the last question.
+    /// The steps that have been rolled or worked out since the last question, and any roll that it is asking about.
     pub news: Vec<Entry>,
+    /// If the run has started over since the last question and thrown out some answers: which step refused, and why.
+    pub started_over: Option<String>,
 }
 
 /// A [`Player`]'s decision.
@@ -47,18 +50,25 @@ pub enum Answer {
     Done,
     /// Undo the last answer.
     Back,
+    /// Leave this decision and all the rest to the procedure.
+    Finish,
     /// Abandon the run.
     Quit,
 }
 
 impl Question {
-    pub(super) fn allows(&self, answer: &Answer) -> bool {
+    /// The answer if it is allowed. Words that spell an option are that option.
+    pub(super) fn accept(&self, answer: Answer) -> Option<Answer> {
         match answer {
-            Answer::Option(at) => *at < self.options.len(),
-            Answer::Words(words) => self.open && !words.trim().is_empty(),
-            Answer::Done => self.may_stop,
-            Answer::Back => self.may_go_back,
-            Answer::Quit => true,
+            Answer::Option(at) => (at < self.options.len()).then_some(answer),
+            Answer::Words(words) if self.open && !words.trim().is_empty() => {
+                let spelled = self.options.iter().position(|(option, _)| text::same(&option.to_string(), &words));
+                Some(spelled.map_or_else(|| Answer::Words(words.trim().to_owned()), Answer::Option))
+            }
+            Answer::Words(_) => None,
+            Answer::Done => self.may_stop.then_some(answer),
+            Answer::Back => self.may_go_back.then_some(answer),
+            Answer::Finish | Answer::Quit => Some(answer),
         }
     }
 }

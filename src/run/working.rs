@@ -22,6 +22,9 @@ pub struct Working {
     /// The file and line of the rule.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub place: Option<String>,
+    /// Whether that place is a house rule, which changes a rule of another file.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub house_rule: bool,
     /// What it took, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Working>,
@@ -40,23 +43,43 @@ pub struct RolledDie {
     pub dropped: bool,
 }
 
+const THROWN_OUT: &str = "thrown out";
+const EARLIER: &str = "(earlier tries left out)";
+/// Attempts that were thrown out, of which the latest few are enough to show why.
+const MOST_THROWN_OUT: usize = 3;
+
 impl Working {
-    /// The most parts that one keeps. The latest matter most, since earlier ones are attempts that were thrown out.
-    const MOST_PARTS: usize = 400;
+    pub(crate) const CHOSE: &str = "chose";
+
+    pub(super) fn remark(what: &str, detail: Option<String>) -> Self {
+        Self { what: what.to_owned(), detail, ..Self::default() }
+    }
 
     pub(super) fn add(&mut self, part: Working) {
         // Reading one row twice tells nothing new.
-        let repeats = !part.has_dice()
-            && part.place.is_some()
-            && self.parts.iter().rev().take(40).any(|earlier| *earlier == part);
-        if self.parts.len() >= Self::MOST_PARTS {
-            self.parts.splice(
-                ..Self::MOST_PARTS / 2,
-                [Working { what: "(earlier working left out)".to_owned(), ..Working::default() }],
-            );
-        }
-        if !repeats {
+        if part.has_dice() || !self.parts.iter().rev().take(40).any(|earlier| *earlier == part) {
             self.parts.push(part);
+        }
+    }
+
+    /// Picks that follow one another for the same reason share a line.
+    pub(super) fn add_choice(&mut self, pick: Value, how: &str) {
+        const MOST_ON_A_LINE: usize = 50;
+        let is_same = |last: &&mut Working| last.what == Self::CHOSE && last.detail.as_deref() == Some(how);
+        match self.parts.last_mut().filter(is_same).and_then(|last| last.value.as_mut()) {
+            Some(Value::List(picks)) if picks.len() < MOST_ON_A_LINE => *picks = [&picks[..], &[pick]].concat().into(),
+            Some(first) if !matches!(first, Value::List(_)) => *first = Value::List([first.clone(), pick].into()),
+            _ => self.parts.push(Self { value: Some(pick), ..Self::remark(Self::CHOSE, Some(how.to_owned())) }),
+        }
+    }
+
+    /// Gathers the parts of an attempt that has failed.
+    pub(super) fn throw_out(&mut self, why: Option<String>) {
+        let start = self.parts.iter().rposition(|part| part.what == THROWN_OUT).map_or(0, |last| last + 1);
+        let parts = self.parts.split_off(start);
+        self.parts.push(Self { parts, ..Self::remark(THROWN_OUT, why) });
+        if self.parts.iter().filter(|part| part.what == THROWN_OUT).count() > MOST_THROWN_OUT {
+            self.parts.splice(..self.parts.len() - MOST_THROWN_OUT, [Self::remark(EARLIER, None)]);
         }
     }
 

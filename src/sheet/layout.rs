@@ -110,7 +110,7 @@ fn part(section: &Section) -> Part<'_> {
     Part { title: printable(title), blocks }
 }
 
-fn block<'s>(entry: &'s Entry, section: &str) -> Block<'s> {
+pub fn block<'s>(entry: &'s Entry, section: &str) -> Block<'s> {
     let label = printable(&entry.label);
     let caption = if text::same(&label, section) { Words::default() } else { label.clone() };
     if gets_pages(entry) {

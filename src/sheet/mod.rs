@@ -2,6 +2,7 @@
 
 mod columns;
 mod document;
+mod explanation;
 mod html;
 mod layout;
 mod markdown;

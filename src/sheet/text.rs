@@ -8,7 +8,7 @@ use super::layout::{self, Block, Fact, Page, SHORT_LABEL, StatBlock, Table, Word
 use super::words::width;
 use crate::common::text::printable;
 use crate::common::value::Value;
-use crate::run::Sheet;
+use crate::run::{Entry, Sheet};
 
 pub const WIDTH: usize = 80;
 const INDENT: usize = 2;
@@ -29,6 +29,15 @@ impl fmt::Display for Sheet {
     }
 }
 
+/// One entry, as the text sheet has it.
+impl fmt::Display for Entry {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = Text::default();
+        text.block(&layout::block(self, ""), SHORT_LABEL + 2);
+        formatter.write_str(&text.done)
+    }
+}
+
 /// Lines of text, written from left to right.
 #[derive(Default)]
 pub struct Text {
@@ -38,7 +47,7 @@ pub struct Text {
 }
 
 /// The lines of `text` when none may be wider than `room`.
-pub fn wrap(text: &str, room: usize) -> Vec<Cow<'_, str>> {
+fn wrap(text: &str, room: usize) -> Vec<Cow<'_, str>> {
     if width(text) <= room {
         return vec![text.into()];
     }

@@ -1,0 +1,50 @@
+//! Asking the player, for `--interactive`. Everything goes to standard error, so that the sheet can be redirected.
+
+mod lines;
+mod menus;
+
+use std::io::{self, IsTerminal};
+
+use rollbook::{Player, Question, printable};
+
+use super::tell;
+
+/// Menus on a terminal that can draw them, and otherwise plain lines.
+pub fn player() -> Box<dyn Player> {
+    let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+    if io::stdin().is_terminal() && io::stderr().is_terminal() && !is_dumb {
+        Box::new(menus::Menus)
+    } else {
+        Box::new(lines::Lines)
+    }
+}
+
+/// Tells what has happened since the last question.
+fn tell_news(question: &Question) {
+    if let Some(refusal) = &question.started_over {
+        tell(format_args!("\n{}. Starting over.", printable(refusal.trim_end_matches('.'))));
+    }
+    if !question.news.is_empty() {
+        tell(format_args!("\n{}", question.news.iter().map(ToString::to_string).collect::<String>()));
+    }
+}
+
+/// The question, with the purse if there is one.
+fn prompt(question: &Question) -> String {
+    let purse = question.purse.map(|purse| format!(" ({purse} left to spend)")).unwrap_or_default();
+    format!("{}{purse}", printable(&question.prompt))
+}
+
+/// What the step has so far, if anything.
+fn so_far(question: &Question) -> Option<String> {
+    let picked: Vec<String> = question.picked.iter().map(ToString::to_string).collect();
+    (!picked.is_empty()).then(|| format!("So far: {}", printable(&picked.join(", "))))
+}
+
+/// Each option, with its cost if it has one.
+fn options(question: &Question) -> impl Iterator<Item = String> {
+    question.options.iter().map(|(option, cost)| {
+        let cost = cost.map(|cost| format!(" (costs {cost})")).unwrap_or_default();
+        format!("{}{cost}", printable(&option.to_string()))
+    })
+}
