@@ -38,12 +38,11 @@ fn ask(question: &Question) -> Result<Option<Answer>, InquireError> {
         .chain(after.into_iter().filter_map(offered))
         .unzip();
     let default = question.default.map_or(Answer::Done, Answer::Option);
-    let keys = format!(
-        "↑↓ move, type to search, Enter picks, {}Ctrl-C quits",
-        if question.may_go_back { "Esc goes back, " } else { "" }
-    );
-    let help = so_far(question).map_or(keys.clone(), |so_far| format!("{so_far}\n {keys}"));
-    let prompt = prompt(question);
+    let help = help(question);
+    let mut prompt = prompt(question);
+    if !prompt.ends_with(['?', ':']) {
+        prompt.push(':');
+    }
     let chosen = Select::new(&prompt, labels)
         .with_starting_cursor(answers.iter().position(|answer| *answer == default).unwrap_or(0))
         .with_page_size(PAGE)
@@ -56,4 +55,12 @@ fn ask(question: &Question) -> Result<Option<Answer>, InquireError> {
         }
         answer => Some(answer.clone()),
     })
+}
+
+fn help(question: &Question) -> String {
+    // A long menu opens at its default, with the way out scrolled off the top.
+    let stop = (question.may_stop && question.options.len() > PAGE / 2).then(|| "Home goes to [No more]".to_owned());
+    let back = if question.may_go_back { "Esc goes back, " } else { "" };
+    let keys = format!("↑↓ move, type to search, Enter picks, {back}Ctrl-C quits");
+    so_far(question).into_iter().chain(stop).chain([keys]).collect::<Vec<_>>().join("\n ")
 }
