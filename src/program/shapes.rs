@@ -248,6 +248,10 @@ impl<'p> Shapes<'p> {
             Operation::Cells(table) => Shape::list(self.table(*table, None)),
             Operation::Draw(table, count) => (self.visit(&[*count]), Shape::list(self.table(*table, None))).1,
             Operation::Call(function, arguments) => self.call(*function, arguments),
+            // Only an empty list of records sums to a number.
+            Operation::Builtin(Builtin::Sum, list) if list.len() == 1 && self.is_never_empty(list[0]) => {
+                builtin_shape(Builtin::Max, &self.each_of(list))
+            }
             Operation::Builtin(builtin, arguments) => builtin_shape(*builtin, &self.each_of(arguments)),
             Operation::Repeat { count, item, .. } => (self.visit(&[*count]), Shape::list(self.of(*item))).1,
             Operation::Maximum(inner) | Operation::Negate(inner) => self.of(*inner),
@@ -268,6 +272,14 @@ impl<'p> Shapes<'p> {
                 let value = self.of(*value);
                 self.with(&[value], *body)
             }
+        }
+    }
+
+    fn is_never_empty(&self, list: NodeId) -> bool {
+        match self.program.operation(list) {
+            Operation::List(items) => !items.is_empty(),
+            Operation::Binary(Operator::Add, left, right) => self.is_never_empty(*left) || self.is_never_empty(*right),
+            _ => false,
         }
     }
 

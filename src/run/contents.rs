@@ -132,10 +132,12 @@ impl<C: Chance> Machine<'_, C> {
         for index in procedure.steps.clone() {
             let Some(entry) = self.entry(procedure, index)? else { continue };
             let title = &self.program.step(index).section;
-            match sections
-                .iter_mut()
-                .find(|section| section.title.as_deref().map(text::fold) == title.as_deref().map(text::fold))
-            {
+            let is_named = |section: &&mut Section| match (&section.title, title) {
+                (Some(own), Some(title)) => text::same(own, title),
+                (own, title) => own == title,
+            };
+            // A step is most often in the section that came last.
+            match sections.iter_mut().rfind(is_named) {
                 Some(section) => section.entries.push(entry),
                 None => sections.push(Section { title: title.clone(), entries: vec![entry] }),
             }

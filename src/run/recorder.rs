@@ -34,6 +34,7 @@ pub struct Recorder {
     /// On a second pass: the run of each step that was not thrown out.
     wanted: Option<FxHashMap<u32, u64>>,
     restarts: Option<(u32, usize)>,
+    /// The lines for the house rules on each step that has run.
     house_rules: FxHashMap<u32, Vec<Working>>,
 }
 
@@ -213,6 +214,7 @@ impl Recorder {
         let rule = rule.map_or(step.span, |node| program.span(node));
         (working.what, working.place) = (name(step).to_owned(), Some(program.sources.place(rule)));
         working.house_rule = rule.source != step.span.source;
+        let has_run = self.house_rules.contains_key(&index);
         let house_rules = self.house_rules.entry(index).or_insert_with(|| scene.house_rules(step, rule));
         working.parts.splice(..0, house_rules.iter().cloned());
         let is_on_show =
@@ -224,7 +226,9 @@ impl Recorder {
         self.room = self.room.saturating_sub(1);
         let Some(outer) = self.frames.last_mut() else { return };
         // A step that is run again replaces its earlier working.
-        outer.working.parts.retain(|part| part.what != working.what);
+        if has_run {
+            outer.working.parts.retain(|part| part.what != working.what);
+        }
         outer.working.parts.extend(is_kept.then_some(working));
     }
 }
