@@ -2,6 +2,7 @@
 
 mod api;
 mod chart;
+mod check;
 mod common;
 mod compile;
 mod dice;
@@ -20,6 +21,7 @@ mod syntax;
 
 pub use api::{Bundled, Job, Report, Request, Rulebook, Runner, Session, ValueRef};
 pub use chart::ChartFormat;
+pub use check::Findings;
 pub use common::diagnostic::{Diagnostic, Error};
 pub use common::number::Number;
 pub use common::problem::Kind;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::common::diagnostic::{Diagnostic, Error};
 use crate::common::problem::{Kind, Problems};
-use crate::compile::compile;
+use crate::compile::compile_library;
 use crate::document::{Document, Library};
 use crate::files::{Disk, Files, bundled};
 use crate::program::Program;
@@ -52,12 +52,9 @@ impl Rulebook {
     }
 
     pub(crate) fn from_library(mut library: Library, roots: &[u32]) -> Result<Rulebook, Error> {
-        let rules = library.complete.then(|| Rules::assemble(&mut library, roots)).filter(|_| library.complete);
+        let compiled = compile_library(&mut library, roots);
         let mut problems = std::mem::take(&mut library.problems);
-        let compiled = rules.map(|rules| (compile(&rules, library.sources.clone(), &mut problems), rules));
-        problems
-            .0
-            .sort_by_key(|problem| (problem.kind() == Kind::Warning, problem.0.labels.first().map(|(span, _)| *span)));
+        problems.0.sort_by_key(|problem| (problem.kind() == Kind::Warning, problem.span()));
         match compiled {
             Some((program, rules)) if !problems.has_errors() => {
                 let warnings =

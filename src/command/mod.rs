@@ -2,6 +2,7 @@
 
 mod bulk;
 mod changes;
+mod check;
 mod diff;
 mod import;
 mod list;
@@ -40,6 +41,7 @@ enum Command {
     Roll(run::Roll),
     Odds(odds::Odds),
     Diff(diff::Diff),
+    Check(check::Check),
     Test(test::Test),
     List(list::List),
     Import(import::Import),
@@ -57,12 +59,25 @@ impl std::fmt::Display for WrongCall {
 
 impl std::error::Error for WrongCall {}
 
+/// A failure that has already been told in full, with its exit code.
+#[derive(Debug)]
+struct Reported(u8);
+
+impl std::fmt::Display for Reported {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "exit code {}", self.0)
+    }
+}
+
+impl std::error::Error for Reported {}
+
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Run(command) => command.execute(),
         Command::Roll(command) => command.execute(),
         Command::Odds(command) => command.execute(),
         Command::Diff(command) => command.execute(),
+        Command::Check(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::List(command) => command.execute(),
         Command::Import(command) => command.execute(),
@@ -73,6 +88,9 @@ pub fn main() -> ExitCode {
 fn report(error: &anyhow::Error) -> ExitCode {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
+    }
+    if let Some(Reported(code)) = error.downcast_ref() {
+        return ExitCode::from(*code);
     }
     let Some(error) = error.downcast_ref::<rollbook::Error>() else {
         tell(format_args!("error: {}", rollbook::printable(&format!("{error:#}"))));

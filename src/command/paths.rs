@@ -63,3 +63,11 @@ fn is_foreign(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_string_lossy();
     name.starts_with('.') || name == "target" || name == "Cargo.toml"
 }
+
+/// The rule files in the same folder as a file, as far as they can be listed.
+pub fn beside(file: &Path) -> Vec<PathBuf> {
+    let folder = file.parent().unwrap_or(file);
+    let entries = WalkDir::new(Path::new(".").join(folder)).min_depth(1).max_depth(1).sort_by_file_name();
+    let entries = entries.into_iter().flatten().filter(|entry| is_toml(entry.path()) && !is_foreign(entry));
+    entries.map(|entry| folder.join(entry.file_name())).filter(|path| path.is_file()).collect()
+}

@@ -57,6 +57,9 @@ pub const TAIL: f64 = 1e-9;
 pub const TEMPLATE_WORK: u64 = 500_000;
 pub const TEMPLATE_BYTES: usize = 4 << 20;
 
+/// Work that `check` aims to spend on following one procedure's outcomes. Large tables earn more.
+pub const CHECKING_WORK: u64 = 16_000_000;
+
 /// Runs `work` with room for the deepest single expression, whatever thread the caller is on.
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(1 << 20, 8 << 20, work)

@@ -68,6 +68,11 @@ impl Problem {
         self.0.kind
     }
 
+    /// The place of the mistake.
+    pub fn span(&self) -> Option<Span> {
+        self.0.labels.first().map(|(span, _)| *span)
+    }
+
     pub fn of_kind(mut self, kind: Kind) -> Self {
         self.0.kind = kind;
         self

@@ -36,6 +36,11 @@ impl Span {
         Self { source, start: range.start as u32, end: range.end as u32 }
     }
 
+    /// Whether this is the whole of another span, or its last part.
+    pub fn ends(self, whole: Span) -> bool {
+        self.source == whole.source && self.start >= whole.start && (self.end..=self.end + 1).contains(&whole.end)
+    }
+
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end.max(self.end), ..self }
     }

@@ -69,7 +69,7 @@ impl<'c> Compiler<'c> {
     /// If the nodes just compiled are all constants, takes them back and gives them as one list.
     fn constants(&mut self, nodes: &[NodeId]) -> Fallible<Option<Slice>> {
         let constants: Option<smallvec::SmallVec<[Datum; 16]>> =
-            nodes.iter().map(|&node| self.program.constant(node)).collect();
+            nodes.iter().map(|&node| self.program.constant(node).filter(|constant| !constant.is_unset())).collect();
         let Some(constants) = constants else { return Ok(None) };
         if nodes.first().is_some_and(|&first| first as usize + nodes.len() == self.program.nodes.len()) {
             self.program.nodes.truncate(nodes[0] as usize);

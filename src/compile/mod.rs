@@ -9,7 +9,7 @@ mod table;
 use crate::common::limits;
 use crate::common::problem::{Problem, Problems};
 use crate::common::source::{Sources, Span};
-use crate::document::Formula;
+use crate::document::{Formula, Library};
 use crate::program::{Datum, Function, Node, NodeId, Operation, Procedure, Program, Shown, Step};
 use crate::rules::{self, Rules};
 use crate::syntax::Expression;
@@ -38,6 +38,12 @@ pub struct Compiler<'c> {
     first_new_node: usize,
     /// The steps of the current procedure, by name.
     steps: rustc_hash::FxHashMap<&'c str, u32>,
+}
+
+/// Lays `roots` over one another and compiles them, unless a file is missing. Mistakes go to the library's problems.
+pub fn compile_library(library: &mut Library, roots: &[u32]) -> Option<(Program, Rules)> {
+    let rules = library.complete.then(|| Rules::assemble(library, roots)).filter(|_| library.complete)?;
+    Some((compile(&rules, library.sources.clone(), &mut library.problems), rules))
 }
 
 pub fn compile(rules: &Rules, sources: Sources, problems: &mut Problems) -> Program {

@@ -132,6 +132,13 @@ impl<'c> Compiler<'c> {
                 let rows = rules.rows.iter().filter_map(|row| Some((row.range()?, row.span, row.changed)));
                 let rerolls = rules.reroll.iter().map(|(numbers, span)| (numbers, *span, false));
                 for (numbers, span, changed) in rows.chain(rerolls).filter(|(numbers, ..)| outside(numbers)).take(20) {
+                    // A new die that strands a row has been reported as such.
+                    let blames = |known: &Problem| {
+                        known.span() == Some(roll.written) && known.0.labels.iter().any(|label| label.0 == span)
+                    };
+                    if self.problems.0.iter().any(blames) {
+                        continue;
+                    }
                     let problem =
                         Problem::new(format!("{numbers} can never come up on table `{}`", table.name)).at(span);
                     let problem = problem

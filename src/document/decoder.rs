@@ -62,7 +62,7 @@ impl Decoder<'_> {
             return Vec::new();
         };
         let known = || known.iter().copied().flatten();
-        let mut fields = Vec::with_capacity(table.len());
+        let (mut fields, mut has_stray_row) = (Vec::with_capacity(table.len()), false);
         for (key, value) in table {
             let (name, span) = (&**key.get_ref(), self.span(key));
             if let Some(key) = known().find(|key| key.name == name) {
@@ -73,11 +73,25 @@ impl Decoder<'_> {
             let belongs_on_top = keys::FILE.iter().any(|key| key.name == name && key.holds != keys::Holds::Structure);
             let is_row =
                 known().any(|key| key.name == "rows") && name.starts_with(|letter: char| letter.is_ascii_digit());
-            self.problems.report(match () {
-                _ if belongs_on_top => problem.help("move it to the top of the file, above the first [heading]"),
-                _ if is_row => problem.help("rows go under a heading of their own, which ends in `.rows]`"),
-                _ => problem,
-            });
+            match () {
+                _ if belongs_on_top => {
+                    self.problems.report(problem.help("move it to the top of the file, above the first [heading]"))
+                }
+                _ if is_row && std::mem::replace(&mut has_stray_row, true) => {}
+                _ if is_row => self.problems.report(
+                    Problem::new("this row is not under a heading for rows")
+                        .at(span)
+                        .help("above the rows, repeat the table's heading with `.rows` added: [tables.name.rows]"),
+                ),
+                _ => {
+                    self.problems.report(problem);
+                    // Reading it as the key that was meant spares a second report, of that key's absence.
+                    let meant = text::nearest(name, &known().map(|key| key.name).collect::<Vec<_>>());
+                    let meant = known().find(|key| Some(key.name) == meant && item.get_ref().get(key.name).is_none());
+                    let is_new = |key: &&Key| fields.iter().all(|(other, ..): &(&Key, _, _)| other.name != key.name);
+                    fields.extend(meant.filter(is_new).map(|key| (key, span, value)));
+                }
+            }
         }
         fields
     }

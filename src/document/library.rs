@@ -57,6 +57,11 @@ impl<'f> Library<'f> {
         &self.loaded[file as usize].document
     }
 
+    /// How many files have been loaded.
+    pub fn len(&self) -> u32 {
+        self.loaded.len() as u32
+    }
+
     pub fn includes(&self, file: u32) -> &[u32] {
         &self.loaded[file as usize].includes
     }

@@ -12,7 +12,7 @@ mod toml_error;
 use std::sync::Arc;
 
 pub use library::Library;
-pub use role::Role;
+pub use role::{Role, Survey};
 pub use step::{Content, Entry, Step};
 pub use table::{Rows, Table};
 

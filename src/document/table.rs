@@ -35,6 +35,17 @@ pub enum Rows<T> {
     Listed(Vec<T>),
 }
 
+impl Table {
+    /// Whether it is only a heading.
+    pub fn is_empty(&self) -> bool {
+        let has_rows = self.rows.as_ref().is_some_and(|rows| !matches!(rows, Rows::Keyed(rows) if rows.is_empty()));
+        let has_die = self.roll.is_some() || self.reroll.is_some() || self.weights.is_some();
+        let has_names =
+            self.description.is_some() || self.key.is_some() || self.match_keys.is_some() || self.columns.is_some();
+        !(has_rows || has_die || has_names || self.otherwise.is_some() || self.replace) && self.remove.is_empty()
+    }
+}
+
 impl Decoder<'_> {
     pub fn table(&mut self, name: Name, item: &Item, known: &[&'static [Key]]) -> Table {
         let mut table = Table {

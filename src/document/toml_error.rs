@@ -40,7 +40,10 @@ pub fn reword(error: &toml::de::Error, source: u32, file: &str) -> Problem {
         let reworded = line
             .curly_quotes()
             .or_else(|| line.open_quote(message))
+            .or_else(|| line.heading(message))
+            .or_else(|| line.lost_equals(message))
             .or_else(|| line.key())
+            .or_else(|| line.bare_braces())
             .or_else(|| line.value(message));
         reworded.unwrap_or_else(|| {
             let help = match () {
@@ -52,7 +55,10 @@ pub fn reword(error: &toml::de::Error, source: u32, file: &str) -> Problem {
                 }
                 _ => "each line is a `[heading]` or one `key = value`, with text in quotes and `#` before a comment",
             };
-            plain(&format!("this is not valid TOML: {message}"), help)
+            match message.starts_with("missing comma") {
+                true => plain("a comma or a closing bracket is missing before this", help),
+                false => plain(&format!("this is not valid TOML: {message}"), help),
+            }
         })
     }
 }
@@ -126,6 +132,56 @@ impl Line<'_> {
             "add the closing quote; text of several lines goes between \"\"\" and \"\"\""
         };
         Some(self.problem("this text has no closing quote", curly.unwrap_or(self.at..self.at)).help(help))
+    }
+
+    /// The line without its comment and outer spaces, and where that lies.
+    fn content(&self) -> (&str, Range<usize>) {
+        let content = self.text.split(" #").next().unwrap_or_default();
+        let from = content.len() - content.trim_start().len();
+        (content.trim(), from..from + content.trim().len())
+    }
+
+    fn heading(&self, message: &str) -> Option<Problem> {
+        let (content, within) = self.content();
+        if !message.starts_with("unclosed") || !message.contains("table") || !content.starts_with('[') {
+            return None;
+        }
+        let (opening, name) = (if content.starts_with("[[") { 2 } else { 1 }, content.trim_matches(['[', ']', ' ']));
+        let mended = format!("{}{}{}", "[".repeat(opening), shorten(name).replace(' ', "_"), "]".repeat(opening));
+        let message = if name.contains(' ') { "a heading cannot have spaces" } else { "this heading is not closed" };
+        (!name.contains(['=', '"', ']'])).then(|| self.problem(message, within).help(format!("write {mended}")))
+    }
+
+    /// A row as a book prints it: `1-6 Gold`, or `1-6: Gold`.
+    fn lost_equals(&self, message: &str) -> Option<Problem> {
+        if !message.contains("expected `=`") || self.bare().any(|(_, letter)| matches!(letter, '=' | '[' | '{')) {
+            return None;
+        }
+        let (content, within) = self.content();
+        let problem = self.problem("this line has no `=`", within);
+        let parts = content.split_once(':').or_else(|| content.split_once([' ', '\t']));
+        Some(
+            problem.help(
+                match parts
+                    .filter(|(key, _)| key.starts_with(|letter: char| letter.is_ascii_digit()) || content.contains(':'))
+                {
+                    Some((key, cell)) => {
+                        format!("write {} = \"{}\"", shorten(key.trim()), shorten(cell.trim().trim_matches('"')))
+                    }
+                    None => "write `key = value`, or start the line with `#` if it is a comment".to_owned(),
+                },
+            ),
+        )
+    }
+
+    /// A cell such as `{2d6} gp`, which TOML takes for a record.
+    fn bare_braces(&self) -> Option<Problem> {
+        let (content, within) = self.content();
+        let cell = content.split_once('=')?.1.trim_start();
+        (cell.starts_with('{') && cell.contains('}') && !cell.contains(['=', '"', ':'])).then(|| {
+            self.problem(format!("`{}` needs quotes", shorten(cell)), within.end - cell.len()..within.end)
+                .help(format!("write \"{}\"", shorten(cell)))
+        })
     }
 
     fn key(&self) -> Option<Problem> {

@@ -61,6 +61,8 @@ pub struct Counter {
     pub explores: bool,
     /// If present, a fault is noted here and ends only its own path.
     pub faults: Option<Problems>,
+    /// What each such fault is charged, since putting it into words can take long.
+    pub fault_work: u64,
     pub demand: Demand,
     path: Vec<Fork>,
     reached: usize,
@@ -108,7 +110,10 @@ impl Counting<'_> {
                 // The path ran into a cut tail.
                 Err(problem) if problem.kind() == Kind::Interrupted && self.chance.demand.needed.is_none() => {}
                 Err(problem) => match &mut self.chance.faults {
-                    Some(faults) if problem.kind() == Kind::Error => faults.report(problem),
+                    Some(faults) if problem.kind() == Kind::Error => {
+                        faults.report(problem);
+                        self.work += self.chance.fault_work;
+                    }
                     _ => return Err(problem),
                 },
             }

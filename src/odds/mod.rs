@@ -10,4 +10,5 @@ mod question;
 mod states;
 
 pub use answer::{Odds, Outcome, interval, share};
+pub use counter::Counter;
 pub use question::{answer, bearing_on, exactly};

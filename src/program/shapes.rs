@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, Builtin, Clause, HowMany, NodeId, Operation, Program, Read, Rounds, Shape};
+use super::{Body, Builtin, Clause, Datum, HowMany, NodeId, Operation, Program, Read, Rounds, Shape};
 use crate::common::limits;
 use crate::common::text;
 use crate::common::value::Value;
@@ -74,6 +74,13 @@ impl<'p> Shapes<'p> {
         if !self.program.step(index).is_choice()
             && index >= self.program.steps_of(0).end
             && self.program.steps.iter().any(sets_it)
+        {
+            shapes = (Shape::any(), Shape::any());
+        }
+        // A lone constant is a parameter: other values are expected, from `--set` or a caller.
+        if let (Body::Value(value), Some(_)) = (&self.program.step(index).body, &self.seen)
+            && self.program.step(index).is_plain
+            && self.program.constant(*value).is_some_and(|value| !matches!(value, Datum::List(_) | Datum::Record(_)))
         {
             shapes = (Shape::any(), Shape::any());
         }
@@ -210,6 +217,8 @@ impl<'p> Shapes<'p> {
     fn follow(&mut self, node: NodeId) -> Shape {
         let program = self.program;
         match program.operation(node) {
+            // It stands in for a mistake.
+            Operation::Constant(Datum::Unset) => Shape::any(),
             Operation::Constant(datum) => Shape::of(&program.heap.export(*datum)),
             Operation::Local(local) => {
                 self.locals.iter().rev().nth(*local as usize).cloned().unwrap_or_else(Shape::any)
@@ -284,7 +293,7 @@ impl<'p> Shapes<'p> {
     }
 
     fn known_key(&self, key: NodeId) -> Option<String> {
-        Some(self.program.heap.export(self.program.constant(key)?).to_string())
+        Some(self.program.heap.export(self.program.constant(key).filter(|key| !key.is_unset())?).to_string())
     }
 
     fn comprehension(&mut self, comprehension: &super::Comprehension) -> Shape {

@@ -99,7 +99,7 @@ impl Table {
                 } else {
                     (span, widest.1)
                 };
-                problems.report(problem.label(later, "this row").label(earlier, "and this one").help(help));
+                problems.report(problem.label(later, "again here").label(earlier, "first here").help(help));
             }
             if high > widest.0.1 {
                 widest = ((low, high), span);

@@ -43,7 +43,7 @@ pub struct Table {
     /// What the die could roll before a house rule changed it, until the rows have been checked against the new one.
     pub(super) former_faces: Option<NumberSet>,
     /// A row was refused, so a gap would be no news.
-    pub(super) damaged: bool,
+    pub damaged: bool,
 }
 
 impl Table {
@@ -101,7 +101,7 @@ impl Table {
             _ if !self.match_keys.is_empty() => Kind::Match,
             (Some(Rows::Keyed(_)), _) => Kind::Keyed,
             // A list under a die is one row for each result.
-            (Some(Rows::Listed(_)), None) if written.roll.is_some() => Kind::Keyed,
+            (Some(Rows::Listed(_)) | None, None) if written.roll.is_some() => Kind::Keyed,
             _ => Kind::List,
         };
         if self.kind != Kind::Keyed {
@@ -215,9 +215,10 @@ impl Table {
         let Some(first) = self.rows.get(at) else { return Ok(()) };
         let problem = Problem::new(format!("table `{}` already has a row called `{name}`", self.name))
             .label(name.span, "again here");
-        Err(problem
-            .label(first.span, "first here")
-            .help(format!("rename it, or alter the first under [change.tables.{}]", self.name)))
+        Err(problem.label(first.span, "first here").help(match first.span.source == name.span.source {
+            true => "remove or rename one; letter case does not count".to_owned(),
+            false => format!("rename it, or alter the first under [change.tables.{}.rows]", self.name),
+        }))
     }
 
     fn add_weighted(&mut self, weights: &[(Name, (Number, Span))], problems: &mut Problems) {

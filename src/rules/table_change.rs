@@ -65,6 +65,9 @@ impl Table {
         if written.columns.is_some() || written.match_keys.is_some() {
             return problems.report(refuse("columns and match keys cannot be changed in place", add_or_replace()));
         }
+        if written.is_empty() {
+            problems.report(refuse("this changes nothing", "add the rows or keys to change below it".to_owned()));
+        }
         self.set_keys(written, problems);
         self.remove_rows(&written.remove, problems);
         let names = self.named_rows();

@@ -1,6 +1,6 @@
 //! The seam between the interpreter and chance.
 
-use super::{Answer, Machine, Stream};
+use super::{Answer, Machine, Plan, Stream};
 use crate::common::limits;
 use crate::common::number::Number;
 use crate::common::problem::{Fallible, Kind, Problem};
@@ -186,6 +186,9 @@ pub trait Chance: Sized {
     fn ask(_machine: &mut Machine<Self>, offer: &Offer) -> Fallible<Answer> {
         Ok(offer.default.map_or(Answer::Done, Answer::Option))
     }
+
+    /// Another procedure is about to be run.
+    fn calls(_machine: &mut Machine<Self>, _plan: &Plan) {}
 
     fn open(_machine: &mut Machine<Self>, _scope: Scope) {}
     fn note(_machine: &mut Machine<Self>, _event: Event) {}

@@ -36,5 +36,7 @@ pub use plan::{Plan, Planned};
 pub use player::{Answer, Player, Question};
 pub use recorder::Recorder;
 pub use setting::Setting;
+pub use steps::blame;
 pub use stream::Stream;
+pub use tables::NO_ROW;
 pub use working::{RolledDie, Working};

@@ -183,6 +183,7 @@ impl<C: Chance> Machine<'_, C> {
 
     pub(super) fn call_procedure(&mut self, step: u32, call: &Call, setting: Option<&Setting>) -> Fallible<Datum> {
         let plan = self.plan_call(call, setting)?;
+        C::calls(self, &plan);
         if C::COUNTS {
             // Starting over amounts to trying the whole procedure until nothing refuses.
             let record = C::until(self, |machine| {

@@ -347,7 +347,7 @@ pub(super) fn because(problem: Problem, step: &Step) -> Problem {
 
 /// Points out the step, since the fault may be in a table or function that many steps use.
 #[cold]
-fn blame(problem: Problem, step: &Step) -> Problem {
+pub fn blame(problem: Problem, step: &Step) -> Problem {
     let problem = problem.or_at(step.span);
     let near = |(span, _): &(crate::common::source::Span, String)| {
         span.source == step.span.source && (step.span.start..step.span.end + 200).contains(&span.start)

@@ -8,6 +8,9 @@ use crate::common::problem::{Fallible, Problem};
 use crate::common::text;
 use crate::program::{Datum, NodeId, NumberIndex, Operation, Pattern, Read, Table};
 
+/// What comes before the key in the message for a missing row.
+pub const NO_ROW: &str = " has no row for ";
+
 /// The one column that is wanted: its name, and its position if that is known.
 type Column = Option<(Datum, Option<u32>)>;
 
@@ -170,11 +173,19 @@ impl<'p, C: Chance> Machine<'p, C> {
             .map(|row| row as u32)
     }
 
+    /// The error that a lookup of these keys would give, without reading any cell.
+    pub fn check_row(&self, index: u32, keys: &[Datum]) -> Fallible<()> {
+        let table = self.program.table(index);
+        let found =
+            if table.patterns.is_empty() { self.find_row(table, keys[0]) } else { self.first_match(table, keys) };
+        found.or(table.otherwise).map(drop).ok_or_else(|| self.no_row(index, keys))
+    }
+
     #[cold]
     fn no_row(&self, table: u32, keys: &[Datum]) -> Problem {
         let table = self.program.table(table);
         let described: Vec<String> = keys.iter().map(|&key| self.heap.describe(key)).collect();
-        let problem = Problem::new(format!("table `{}` has no row for {}", table.name, described.join(", ")));
+        let problem = Problem::new(format!("table `{}`{NO_ROW}{}", table.name, described.join(", ")));
         let problem = problem.note(format!("the table is at {}", self.program.sources.place(table.span)));
         let names: Vec<&str> = table
             .names

@@ -1,0 +1,75 @@
+//! `rollbook check`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use rollbook::{Disk, Findings, Kind, printable};
+
+use super::options::HouseRules;
+use super::{Reported, paths, tell};
+
+/// Find mistakes in tables, procedures and house rules before play
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rollbook check
+  rollbook check our-rules.toml encounters/
+  rollbook check adnd/character --with our-rules.toml")]
+pub struct Check {
+    /// Files, folders or bundled names [default: the current folder]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    house_rules: HouseRules,
+}
+
+impl Check {
+    pub fn execute(self) -> Result<()> {
+        let files = paths::rule_files(&self.paths)?;
+        let findings = Findings::check(&Disk, &self.with_users(&files)?, &self.house_rules.with);
+        for diagnostic in &findings.diagnostics {
+            tell(format_args!("{}\n", diagnostic.render(true)));
+        }
+        for file in &findings.syntax_only {
+            let file = file.display().to_string();
+            let file = printable(&file);
+            tell(format_args!("note: `{file}` changes rules that it does not include, so only its syntax was checked"));
+            tell(format_args!("      for the rest: rollbook check PROCEDURE --with {file}"));
+        }
+        let errors = findings.errors();
+        if findings.diagnostics.iter().any(|diagnostic| diagnostic.kind() == Kind::WrongCall) {
+            return Err(Reported(2).into());
+        }
+        tell(format_args!(
+            "checked {}: {}",
+            count(files.len(), "file"),
+            summary(errors, findings.diagnostics.len() - errors)
+        ));
+        if errors > 0 { Err(Reported(1).into()) } else { Ok(()) }
+    }
+
+    /// A fragment that is named on its own brings in the files beside it that use it.
+    fn with_users(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut all = files.to_vec();
+        for path in self.paths.iter().filter(|path| path.is_file()) {
+            let mut neighbours = paths::beside(path);
+            neighbours.retain(|neighbour| !all.contains(neighbour));
+            all.extend(Findings::users_of(&Disk, path, &neighbours));
+        }
+        paths::rule_files(&all)
+    }
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn summary(errors: usize, warnings: usize) -> String {
+    match (errors, warnings) {
+        (0, 0) => "no mistakes found".to_owned(),
+        (_, 0) => count(errors, "error"),
+        (0, _) => count(warnings, "warning"),
+        _ => format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+    }
+}
