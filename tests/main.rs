@@ -2,11 +2,13 @@
 
 mod brute_force;
 mod charts;
+mod check;
 mod command;
 mod diffs;
 mod docs;
 mod explain;
 mod expressions;
+mod gallery;
 mod import;
 mod limits;
 mod odds;
