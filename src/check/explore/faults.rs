@@ -9,6 +9,7 @@ use crate::common::value::Value;
 use crate::program::{NodeId, Program};
 use crate::run::NO_ROW;
 
+const WHEN: &str = "this can happen when";
 const MOST_STEPS: usize = 5;
 const MOST_KEYS: usize = 40;
 
@@ -24,6 +25,13 @@ impl Faults {
             self.0.insert(problem.span(), (problem, Vec::new()));
             return;
         };
+        // A fault in a called procedure is met first by the caller, which knows nothing of its steps.
+        if first.0.message == problem.0.message
+            && !inputs.is_empty()
+            && !first.0.notes.iter().any(|note| note.starts_with(WHEN))
+        {
+            first.0.notes.extend(circumstances(program, problem.span(), inputs));
+        }
         if let Some((_, key)) = problem.0.message.split_once(NO_ROW)
             && first.0.message.contains(NO_ROW)
             && first.0.message != problem.0.message
@@ -71,5 +79,5 @@ fn circumstances(program: &Program, place: Option<Span>, inputs: &[(u32, &Value)
         format!("`{}` is {written}", program.step(step).name)
     };
     let described: Vec<String> = inputs.iter().take(MOST_STEPS).map(describe).collect();
-    (!described.is_empty()).then(|| format!("this can happen when {}", described.join(" and ")))
+    (!described.is_empty()).then(|| format!("{WHEN} {}", described.join(" and ")))
 }
