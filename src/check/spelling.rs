@@ -51,25 +51,12 @@ pub fn check(program: &Program, rules: &Rules, words: &Words, damaged: bool) -> 
     verdicts
 }
 
-/// Closer than a suggestion has to be: `Male` is no slip for `Female`, nor `Level 1` for `Level 2`.
-fn is_slip(written: &str, known: &str) -> bool {
-    let (written, known) = (text::fold(written), text::fold(known));
-    let letters = |text: &str| text.replace(|letter: char| letter.is_ascii_digit(), "");
-    let is_numeral = |text: &str| {
-        text.rsplit(' ').next().is_some_and(|word| word.len() == 1 || word.chars().all(|letter| "ivx".contains(letter)))
-    };
-    written.len().max(known.len()) >= 3
-        && letters(&written) != letters(&known)
-        && !is_numeral(&written)
-        && strsim::osa_distance(&written, &known) <= if written.len() < 8 { 1 } else { 2 }
-}
-
 fn judge(program: &Program, written: &str, span: Span, target: &Target, damaged: bool) -> Option<Problem> {
     let known: Vec<&str> = target.values.known_texts().collect();
     let nearest = text::nearest(written, &known);
     let kind = match target.purpose {
         _ if known.is_empty() && !target.values.number && !target.values.flag => return None,
-        _ if nearest.is_some_and(|nearest| is_slip(written, nearest)) => Kind::Error,
+        _ if nearest.is_some_and(|nearest| text::is_slip(written, nearest)) => Kind::Error,
         _ if damaged || target.is_general || written.trim().is_empty() => return None,
         Purpose::Matched | Purpose::Wished => Kind::Warning,
         _ => Kind::Error,

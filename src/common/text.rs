@@ -43,6 +43,20 @@ pub fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     known.iter().filter_map(|&candidate| Some((distance(candidate)?, candidate))).min().map(|(_, name)| name)
 }
 
+/// Whether one text is likely a slip for the other, which is closer than a suggestion has to be:
+/// `Male` is no slip for `Female`, nor `Level 1` for `Level 2`.
+pub fn is_slip(written: &str, known: &str) -> bool {
+    let (written, known) = (fold(written), fold(known));
+    let letters = |text: &str| text.replace(|letter: char| letter.is_ascii_digit(), "");
+    let is_numeral = |text: &str| {
+        text.rsplit(' ').next().is_some_and(|word| word.len() == 1 || word.chars().all(|letter| "ivx".contains(letter)))
+    };
+    written.len().max(known.len()) >= 3
+        && letters(&written) != letters(&known)
+        && !is_numeral(&written)
+        && strsim::osa_distance(&written, &known) <= if written.len() < 8 { 1 } else { 2 }
+}
+
 /// Names for a message, cut short if there are many.
 pub fn list(names: &[impl AsRef<str>]) -> String {
     const MOST: usize = 16;

@@ -43,13 +43,6 @@ pub struct Document {
     pub examples: Vec<Example>,
 }
 
-impl Document {
-    pub fn changes_something(&self) -> bool {
-        let tables = self.added_tables.len() + self.changed_tables.len();
-        tables + self.changed_functions.len() + self.changed_steps.len() > 0
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: Name,

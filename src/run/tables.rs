@@ -192,8 +192,9 @@ impl<'p, C: Chance> Machine<'p, C> {
             .values()
             .map(|&row| self.program.sources.text(table.rows[row as usize].span).trim_matches(['"', '\'']))
             .collect();
+        let alike = |name| text::nearest(name, &names).filter(|nearest| text::is_slip(name, nearest));
         let add = "add that row, or give the table an `otherwise`";
-        problem.help(match (keys, self.heap.as_str(keys[0]).and_then(|name| text::nearest(name, &names))) {
+        problem.help(match (keys, self.heap.as_str(keys[0]).and_then(alike)) {
             ([_], Some(nearest)) => format!("if `{nearest}` is meant, spell the two alike; if not, {add}"),
             ([Datum::Whole(number)], _) if table.numbers.row(*number).is_some() => {
                 "that number is in `reroll`, and only a roll can be rolled again".to_owned()
