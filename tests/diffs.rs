@@ -2,7 +2,7 @@
 
 use rollbook::{Diff, Memory, Request, Rulebook};
 
-use crate::support::{Folder, load, rollbook};
+use crate::support::{Folder, load, results, rollbook};
 
 const BASE: &str = r#"
 [tables.kin]
@@ -212,6 +212,23 @@ fn the_seed_picks_the_results_that_run_gives() {
     let kin = serde_json::from_str::<serde_json::Value>(&run).unwrap()["kin"].as_str().unwrap().to_owned();
     let report = folder.run(&["diff", "base.toml", "--with", "rule.toml", "--seed", "5"]).output();
     assert!(report.contains(&format!("number 1  kin  {kin} → Ogre")), "{report}");
+}
+
+#[test]
+fn results_that_start_over_are_still_those_that_run_gives() {
+    let files = Memory::default().with("rule.toml", "change.steps.starting_gold.value = 'original + 1'");
+    let old = Rulebook::load("adnd/character").unwrap();
+    let new = Rulebook::load_with(&files, "adnd/character", ["rule.toml"]).unwrap();
+    let request = Request::new().set("class", "Ranger").condition("age > 24");
+    let report = old.diff(&new, &request, 3).unwrap().render(true);
+    let made = results(&old, &request, 3, 40);
+    let lines: Vec<Vec<&str>> = report.lines().map(|line| line.split_whitespace().collect()).collect();
+    let examples: Vec<_> = lines.iter().filter(|words| words.first() == Some(&"number")).collect();
+    assert_eq!(examples.len(), 3, "{report}");
+    for words in examples {
+        let result = &made[words[1].parse::<usize>().unwrap() - 1];
+        assert_eq!(result.get(words[2]).unwrap().to_string(), words[3], "{report}");
+    }
 }
 
 #[test]

@@ -24,17 +24,24 @@ pub fn lines<const N: usize>(rows: &[[String; N]], right: [bool; N]) -> Vec<Stri
     rows.iter().map(line).collect()
 }
 
-/// Text cut to a width, with a mark if some is lost.
+/// Text cut to a width. The middle goes, since long texts that are alike most often differ at one end.
 pub fn clipped(text: &str, width: usize) -> String {
     if display_width(text) <= width {
         return text.to_owned();
     }
+    let head = &text[..fitting(text.chars(), width.saturating_sub(width / 3 + 1))];
+    let tail = &text[text.len() - fitting(text.chars().rev(), width / 3)..];
+    format!("{head}…{tail}")
+}
+
+/// How many bytes of some letters fit in a width.
+fn fitting(letters: impl Iterator<Item = char>, width: usize) -> usize {
     let mut used = 0;
     let fits = |letter: &char| {
         used += display_width(letter.encode_utf8(&mut [0; 4]));
-        used < width
+        used <= width
     };
-    text.chars().take_while(fits).collect::<String>().trim_end().to_owned() + "…"
+    letters.take_while(fits).map(char::len_utf8).sum()
 }
 
 /// Words filled into lines after `start`, with the later lines indented.

@@ -35,16 +35,16 @@ impl Rulebook {
         let rulebooks = [self, new];
         let outlines = rulebooks.map(outline);
         let mut diff = Diff { edits: edits::between(&outlines[0], &outlines[1]), ..Diff::default() };
+        diff.findings.lone = reach::lone(rulebooks.map(|rulebook| &*rulebook.program));
         if rulebooks.iter().any(|rulebook| rulebook.program.steps.is_empty()) && *request == Request::new() {
             return Ok(diff);
         }
         let jobs: Both<Job> = [self.job(request)?, new.job(request)?];
-        let steps = reach::Steps::new(&jobs, &outlines, &diff.edits);
-        diff.findings.lone = steps.lone;
-        if !steps.affected.is_empty() {
-            let (runs, fields) = Runs::make(&jobs, &steps.affected, seed)?;
+        let steps = reach::affected(&jobs, &outlines, &diff.edits);
+        if !steps.is_empty() {
+            let (runs, fields) = Runs::make(&jobs, &steps, seed)?;
             let mut counting = counting::Counting::new(rulebooks, jobs);
-            diff.findings.gather(&steps.affected, &fields, runs.count, &mut counting);
+            diff.findings.gather(&steps, &fields, runs.count, &mut counting);
             diff.runs = Some(runs);
         }
         Ok(diff)

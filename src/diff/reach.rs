@@ -8,34 +8,30 @@ use super::Both;
 use super::edits::Edit;
 use crate::api::Job;
 use crate::outline::{Item, Subject};
+use crate::program::Program;
 
-/// The steps that appear in results.
-pub struct Steps {
-    /// Those in both sets of rules that a change can reach, by their numbers in each.
-    pub affected: IndexMap<String, Both<u32>>,
-    /// Those that only one set of rules has.
-    pub lone: Both<Vec<String>>,
+/// The steps that appear in results, by name.
+fn outputs(program: &Program) -> IndexMap<&str, u32> {
+    program.procedures[0].outputs.iter().map(|&step| (program.step(step).name.as_str(), step)).collect()
 }
 
-impl Steps {
-    pub fn new(jobs: &Both<Job>, outlines: &Both<Vec<Item>>, edits: &[Edit]) -> Self {
-        let outputs = jobs.each_ref().map(|job| {
-            let outputs = job.program.procedures[0].outputs.iter();
-            outputs.map(|&step| (&job.program.step(step).name, step)).collect::<IndexMap<_, _>>()
-        });
-        let reached = [0, 1].map(|side| {
-            let altering = edits.iter().filter(|edit| edit.can_alter_values);
-            reached(&jobs[side], &users(&outlines[side], altering.filter_map(|edit| edit.subjects[side])))
-        });
-        let shared = outputs[1].iter().filter_map(|(&name, &new)| Some((name.clone(), [*outputs[0].get(name)?, new])));
-        let lone = |side: usize| {
-            outputs[side].keys().filter(|name| !outputs[1 - side].contains_key(*name)).copied().cloned().collect()
-        };
-        Self {
-            affected: shared.filter(|(_, steps)| (0..2).any(|side| reached[side][steps[side] as usize])).collect(),
-            lone: [lone(0), lone(1)],
-        }
-    }
+/// The fields that only one set of rules has.
+pub fn lone(programs: Both<&Program>) -> Both<Vec<String>> {
+    let outputs = programs.map(outputs);
+    [0, 1].map(|side| {
+        outputs[side].keys().filter(|name| !outputs[1 - side].contains_key(*name)).map(ToString::to_string).collect()
+    })
+}
+
+/// The fields of both sets of rules that a change can reach, with their steps in each.
+pub fn affected(jobs: &Both<Job>, outlines: &Both<Vec<Item>>, edits: &[Edit]) -> IndexMap<String, Both<u32>> {
+    let [olds, news] = jobs.each_ref().map(|job| outputs(&job.program));
+    let reached = [0, 1].map(|side| {
+        let edited = edits.iter().filter(|edit| edit.can_alter_values).filter_map(|edit| edit.subjects[side]);
+        reached(&jobs[side], &users(&outlines[side], edited))
+    });
+    let shared = news.into_iter().filter_map(|(name, new)| Some((name.to_owned(), [*olds.get(name)?, new])));
+    shared.filter(|(_, steps)| (0..2).any(|side| reached[side][steps[side] as usize])).collect()
 }
 
 /// The edited items, and all that name one at any remove.

@@ -140,23 +140,23 @@ fn field_rows(field: &Moved, runs: u64, most: Most) -> Vec<[String; 5]> {
 }
 
 fn run_lines(runs: &Runs, most: Most) -> Vec<String> {
-    let differing = if runs.differing == 0 { "none".to_owned() } else { thousands(runs.differing) };
-    let mut rows: Vec<[String; 3]> = Vec::new();
+    let (mut starts, mut values) = (Vec::<[String; 2]>::new(), Vec::new());
     for (item, differences) in &runs.examples {
-        let first = rows.len();
-        for difference in differences.iter().take(most.differences) {
-            rows.push([String::new(), clipped(&printable(&difference.field), 28), String::new()]);
+        let shown = differences.iter().take(most.differences);
+        let shown = shown.map(|difference| (clipped(&printable(&difference.field), 28), Some(&difference.values)));
+        let mut number = format!("number {}", item + 1);
+        for (field, pair) in shown.chain(more(differences.len(), most.differences).map(|more| (more, None))) {
+            starts.push([std::mem::take(&mut number), field]);
+            values.push(pair);
         }
-        rows.extend(more(differences.len(), most.differences).map(|more| [String::new(), more, String::new()]));
-        rows[first][0] = format!("number {}", item + 1);
     }
-    let [number, field, _] = grid::widths(&rows);
+    let [number, field] = grid::widths(&starts);
     let room = grid::WIDTH - (number + field + 3 * grid::GAP.len() + " → ".chars().count());
-    let values = runs.examples.iter().flat_map(|(_, differences)| {
-        let shown = differences.iter().take(most.differences).map(|difference| fitted(&difference.values, room));
-        shown.chain(more(differences.len(), most.differences).map(|_| String::new()))
-    });
-    rows.iter_mut().zip(values).for_each(|(row, values)| row[2] = values);
+    let row = |([number, field], pair): ([String; 2], Option<_>)| {
+        [number, field, pair.map(|pair| fitted(pair, room)).unwrap_or_default()]
+    };
+    let rows: Vec<[String; 3]> = starts.into_iter().zip(values).map(row).collect();
+    let differing = if runs.differing == 0 { "none".to_owned() } else { thousands(runs.differing) };
     let heading = format!("Same dice (seed {}): {differing} of {} results differ", runs.seed, thousands(runs.count));
     [heading].into_iter().chain(grid::lines(&rows, [false; 3]).iter().map(|line| format!("  {line}"))).collect()
 }

@@ -1,6 +1,7 @@
 //! One batch of runs in pairs: the old rules and the new, with the same dice.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use super::Both;
 use super::field::Field;
@@ -15,7 +16,7 @@ const EXAMPLES: usize = 3;
 /// The examples are picked from the first so many results that differ.
 const CANDIDATES: usize = 40;
 /// Units of work for tallying one value, beside what the interpreter charges.
-const TALLY_WORK: u64 = 20;
+const TALLY_WORK: u64 = 40;
 
 #[derive(Debug, Default)]
 pub struct Runs {
@@ -38,12 +39,17 @@ impl Runs {
     /// Gives a field for each step too. The batch is ended by work and not by time, so that it is always the same.
     pub fn make(jobs: &Both<Job>, steps: &IndexMap<String, Both<u32>>, seed: u64) -> Result<(Runs, Vec<Field>), Error> {
         let mut machines = jobs.each_ref().map(|job| Machine::new(&job.program, Seeded));
+        // Each step has its own dice, so leaving out those that have no bearing changes no result.
+        let plans = [0, 1].map(|side| {
+            let wanted: FxHashSet<u32> = steps.values().map(|steps| steps[side]).collect();
+            jobs[side].plan.narrowed(&jobs[side].program, &[], |planned| wanted.contains(&planned.step))
+        });
         let mut fields: Vec<Field> = steps.keys().map(|_| Field::default()).collect();
         let (mut runs, mut work) = (Runs { seed, ..Runs::default() }, 0);
         while runs.count < limits::DIFF_RUNS && work < limits::DIFF_WORK {
-            for (job, machine) in jobs.iter().zip(&mut machines) {
+            for ((job, plan), machine) in jobs.iter().zip(&plans).zip(&mut machines) {
                 let item_key = Stream::derive(Stream::seed_key(seed), runs.count);
-                machine.run_item(&job.plan, item_key).map_err(|problem| job.error(problem))?;
+                machine.run_item(plan, item_key).map_err(|problem| job.error(problem))?;
                 work += machine.work;
             }
             let (mut differs, mut differences) = (false, Vec::new());
@@ -109,7 +115,7 @@ fn compare(field: String, old: &Value, new: &Value, differences: &mut Vec<Differ
 fn unshared_words(old: &Value, new: &Value) -> Option<Both<String>> {
     let (Value::List(old), Value::List(new)) = (old, new) else { return None };
     let lists = [old, new];
-    let sets = lists.map(|items| items.iter().collect::<rustc_hash::FxHashSet<_>>());
+    let sets = lists.map(|items| items.iter().collect::<FxHashSet<_>>());
     let are_words = sets.iter().flatten().all(|item| item.as_str().is_some());
     let own = |side: usize| {
         let words = lists[side].iter().filter(|item| !sets[1 - side].contains(item)).map(label);
