@@ -2,6 +2,7 @@
 //!
 //! - In a `console` block, each `$ rollbook ...` or `$ cat FILE` is followed by its output: stdout, then stderr.
 //!   A line `...` stands for any lines. A command may end in `< FILE` or `> FILE`.
+//!   A picture in `docs/images/` must be what a command writes to a file of the same name.
 //! - A `toml` block whose first line is `# name.toml` is written to the folder. Any other must load, and its
 //!   examples must pass.
 //!
@@ -10,6 +11,7 @@
 //! | Comment | Meaning |
 //! |---|---|
 //! | `<!-- file: NAME -->` | Write the block to this file. |
+//! | `<!-- edit: NAME -->` | Apply the block, a `diff`, to this file. |
 //! | `<!-- base: PROCEDURE -->` | Load the block as a house rule on this procedure. |
 //! | `<!-- fails -->` | A command in the block ends in an error. |
 //! | `<!-- not run -->` | Leave the block alone. |
@@ -20,15 +22,11 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use rollbook::{Disk, Rulebook};
+use rollbook::{Disk, Request, Rulebook};
 
 use crate::support::{Folder, Ran, root};
 
 const SKIP: &str = "...";
-
-pub fn is_updating() -> bool {
-    std::env::var_os("UPDATE_DOCS").is_some()
-}
 
 struct Block<'p> {
     language: &'p str,
@@ -109,10 +107,23 @@ impl Page {
             (None, "toml") => {
                 self.load(&text, block.comment.strip_prefix("base: ")).map_err(|error| error.to_string())?
             }
+            (None, "diff") if block.comment.starts_with("edit: ") => {
+                self.edit(&block.comment["edit: ".len()..], lines)?
+            }
             (None, "console") => self.console(block, lines)?,
             _ => {}
         }
         Ok(())
+    }
+
+    fn edit(&self, file: &str, diff: &[&str]) -> Result<(), String> {
+        let [old, new] = ['+', '-'].map(|left_out| {
+            let lines = diff.iter().filter(|line| !line.starts_with(left_out));
+            lines.flat_map(|line| [line.get(1..).unwrap_or_default(), "\n"]).collect::<String>()
+        });
+        let text = self.folder.read(file);
+        self.folder.write(file, text.replacen(&old, &new, 1));
+        if text.contains(&old) { Ok(()) } else { Err(format!("`{file}` does not have the lines that this changes")) }
     }
 
     fn load(&self, text: &str, base: Option<&str>) -> Result<(), rollbook::Error> {
@@ -184,13 +195,28 @@ fn faults_of(path: &Path) -> Vec<String> {
     let (name, text) = (path.strip_prefix(root()).unwrap().display(), fs::read_to_string(path).unwrap());
     let page = Page::follow(&text);
     let mut faults: Vec<String> = page.faults.iter().map(|fault| format!("{name}:{fault}")).collect();
-    if !page.edits.is_empty() && is_updating() {
-        fs::write(path, page.edited(&text)).unwrap();
-    } else if !page.edits.is_empty() {
-        let changes = similar::TextDiff::from_lines(&text, &page.edited(&text)).unified_diff().to_string();
-        faults.push(format!("{name} is out of date; UPDATE_DOCS=1 rewrites it:\n{changes}"));
+    if !page.edits.is_empty() {
+        faults.extend(keep_current(path, &page.edited(&text)));
+    }
+    for picture in fs::read_dir(root().join("docs/images")).unwrap().map(Result::unwrap) {
+        let drawn = fs::read_to_string(page.folder.path(picture.file_name().to_str().unwrap()));
+        faults.extend(drawn.ok().and_then(|drawn| keep_current(&picture.path(), &drawn)));
     }
     faults
+}
+
+/// Rewrites a file if that was asked for, and otherwise says how it is out of date.
+fn keep_current(path: &Path, current: &str) -> Option<String> {
+    let stored = fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    if stored == current {
+        return None;
+    }
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(path, current).unwrap();
+        return None;
+    }
+    let changes = similar::TextDiff::from_lines(stored.as_str(), current).unified_diff().to_string();
+    Some(format!("{} is out of date; UPDATE_DOCS=1 rewrites it:\n{changes}", path.display()))
 }
 
 #[test]
@@ -202,6 +228,28 @@ fn every_page_shows_what_really_happens() {
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
     });
     assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));
+}
+
+#[test]
+fn the_table_of_classes_and_methods_has_the_exact_odds() {
+    let rulebook = Rulebook::load("adnd/qualifying").unwrap();
+    let odds = |request: Request| rulebook.job(&request).unwrap().odds().unwrap();
+    let row = |class: String| {
+        let percents = ["3d6", "I", "II", "III", "IV"].map(|method| {
+            let odds = odds(Request::new().expression("qualifies").set("class", &class).set("method", method));
+            assert!(odds.is_exact());
+            100.0 * odds.of(true).unwrap().probability()
+        });
+        if class == "Paladin" {
+            assert_eq!(format!("{percents:.4?}"), "[0.0942, 24.1711, 18.7042, 8.3237, 1.1247]");
+        }
+        let cell = |percent: f64| if percent > 99.99 { ">99.99%".to_owned() } else { format!("{percent:.2}%") };
+        format!("| {class} | {} |\n", percents.map(cell).join(" | "))
+    };
+    let classes = odds(Request::new().expression("class"));
+    let rows: String = classes.outcomes().map(|class| row(class.value().to_string())).collect();
+    let page = fs::read_to_string(root().join("docs/odds.md")).unwrap().replace("\r\n", "\n");
+    assert!(page.contains(&rows), "the table in docs/odds.md should have these rows:\n{rows}");
 }
 
 #[test]
