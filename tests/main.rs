@@ -15,6 +15,7 @@ mod odds;
 mod playing;
 mod seeds;
 mod sheets;
+mod shipped;
 mod snapshots;
 mod steps;
 mod support;
