@@ -174,6 +174,15 @@ fn a_broken_file_does_not_stop_the_others() {
 }
 
 #[test]
+fn a_fragment_is_tested_through_the_file_that_includes_it() {
+    let folder = Folder::new()
+        .with("main.toml", "include = ['first.toml', 'second.toml']")
+        .with("first.toml", "steps = [{ name = 'a', value = 'd6' }]")
+        .with("second.toml", "steps = [{ name = 'b', value = 'a + 1' }]");
+    assert_eq!(folder.run(&["test", "second.toml", "--update"]).output(), "main.toml: no examples, wrote main.snap\n");
+}
+
+#[test]
 fn a_house_rule_with_no_base_is_tested_with_one() {
     let folder = accepted().with("calm.toml", "change.tables.wind.rows.Hail = 0");
     assert!(folder.run(&["test"]).stderr.contains("skipped calm.toml"));

@@ -27,7 +27,7 @@ pub struct Check {
 impl Check {
     pub fn execute(self) -> Result<()> {
         let files = paths::rule_files(&self.paths)?;
-        let findings = Findings::check(&Disk, &self.with_users(&files)?, &self.house_rules.with);
+        let findings = Findings::check(&Disk, &paths::with_users(&self.paths, &files)?, &self.house_rules.with);
         for diagnostic in &findings.diagnostics {
             tell(format_args!("{}\n", diagnostic.render(true)));
         }
@@ -47,17 +47,6 @@ impl Check {
             summary(errors, findings.diagnostics.len() - errors)
         ));
         if errors > 0 { Err(Reported(1).into()) } else { Ok(()) }
-    }
-
-    /// A fragment that is named on its own brings in the files beside it that use it.
-    fn with_users(&self, files: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        let mut all = files.to_vec();
-        for path in self.paths.iter().filter(|path| path.is_file()) {
-            let mut neighbours = paths::beside(path);
-            neighbours.retain(|neighbour| !all.contains(neighbour));
-            all.extend(Findings::users_of(&Disk, path, &neighbours));
-        }
-        paths::rule_files(&all)
     }
 }
 

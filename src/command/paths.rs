@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rollbook::{Disk, Findings};
 use walkdir::{DirEntry, WalkDir};
 
 use super::WrongCall;
@@ -28,6 +29,17 @@ pub fn rule_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut seen = HashSet::new();
     files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
     Ok(files)
+}
+
+/// The files that were found for some paths. A fragment that is named on its own brings in those beside it that use it.
+pub fn with_users(paths: &[PathBuf], files: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut all = files.to_vec();
+    for path in paths.iter().filter(|path| path.is_file()) {
+        let mut neighbours = beside(path);
+        neighbours.retain(|neighbour| !all.contains(neighbour));
+        all.extend(Findings::users_of(&Disk, path, &neighbours));
+    }
+    rule_files(&all)
 }
 
 fn walk(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -65,7 +77,7 @@ fn is_foreign(entry: &DirEntry) -> bool {
 }
 
 /// The rule files in the same folder as a file, as far as they can be listed.
-pub fn beside(file: &Path) -> Vec<PathBuf> {
+fn beside(file: &Path) -> Vec<PathBuf> {
     let folder = file.parent().unwrap_or(file);
     let entries = WalkDir::new(Path::new(".").join(folder)).min_depth(1).max_depth(1).sort_by_file_name();
     let entries = entries.into_iter().flatten().filter(|entry| is_toml(entry.path()) && !is_foreign(entry));

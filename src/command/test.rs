@@ -8,7 +8,7 @@ use clap::Args;
 use rollbook::{Disk, Role, Rulebook, printable};
 
 use super::options::HouseRules;
-use super::paths::rule_files;
+use super::paths::{rule_files, with_users};
 use super::stored::Stored;
 use super::{WrongCall, changes, report, tell};
 
@@ -65,7 +65,7 @@ impl Test {
 
     /// The files that can be loaded on their own. Their parts are tested through them.
     fn procedures(&self) -> Result<Vec<PathBuf>> {
-        let files = rule_files(&self.paths)?;
+        let files = with_users(&self.paths, &rule_files(&self.paths)?)?;
         let applied: Vec<PathBuf> = self.house_rules.with.iter().filter_map(|file| file.canonicalize().ok()).collect();
         let mut procedures = Vec::new();
         for (role, file) in Role::of_each(&Disk, &files).into_iter().zip(files) {
