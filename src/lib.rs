@@ -1,4 +1,34 @@
-//! Rollbook runs tabletop procedures written in TOML.
+//! Rollbook runs tabletop procedures written in TOML: tables, dice and steps, with house rules laid over them.
+//!
+//! Load a [`Rulebook`], make a [`Job`] of a [`Request`], then run it or ask its odds:
+//!
+//! ```
+//! use rollbook::{Memory, Request, Rulebook};
+//!
+//! // Files come from `Disk` or from `Memory`. Bundled names work with either.
+//! let files = Memory::default().with("ours.toml", "[change.tables.race.rows]\n76-80 = 'Lizard Man'");
+//! let rules = Rulebook::load_with(&files, "fayetteville/character", ["ours.toml"])?;
+//!
+//! let job = rules.job(&Request::new().set("sex", "Female").condition("race == 'Lizard Man'"))?;
+//! let mut runner = job.runner(7);
+//! let character = runner.run(0)?;
+//! assert_eq!(character.get("race").and_then(|race| race.as_str()), Some("Lizard Man"));
+//!
+//! let odds = rules.job(&Request::new().expression("race"))?.odds()?;
+//! assert_eq!(odds.of("Lizard Man").and_then(|outcome| outcome.fraction()).as_deref(), Some("1/20"));
+//! # Ok::<(), rollbook::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Roll dice with no file | [`Job::expression`] |
+//! | Use real dice, ask a [`Player`], or see the [`Working`] | [`Job::session`] |
+//! | Print sheets and data | [`Printer`] |
+//! | Guard rules against change | [`Rulebook::snapshot`], [`Rulebook::run_examples`], [`Rulebook::diff`] |
+//! | Turn a pasted table into TOML | [`Import`] |
+//!
+//! The library never prints, prompts, writes a file or exits. Every failure is an [`Error`] that holds
+//! [`Diagnostic`]s, each with its file, line and remedy.
 
 mod api;
 mod chart;

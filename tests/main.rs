@@ -13,6 +13,7 @@ mod import;
 mod limits;
 mod odds;
 mod playing;
+mod procedures;
 mod seeds;
 mod sheets;
 mod shipped;

@@ -103,7 +103,12 @@ fn commands() -> Result<()> {
         }
     }
     let sheet = launches(process("ROLLBOOK", &["run", "tables/campaign/character.toml"])?);
-    compare("campaign sheet, whole process", 2.0, sheet, vec![("CPython", launches(process("PYTHON", &["-c", "pass"])?))]);
+    compare(
+        "campaign sheet, whole process",
+        2.0,
+        sheet,
+        vec![("CPython", launches(process("PYTHON", &["-c", "pass"])?))],
+    );
     Ok(())
 }
 
@@ -137,7 +142,8 @@ fn odds() -> Result<()> {
         let dyce = "(6 @ dyce.P((4 @ dyce.P(6)).at(slice(1, None)))).survey(\
             accumulate=lambda met, score, count: met + count if met >= 0 and score >= (17, 13, 12, 9, 9, 6)[met] else -1, \
             initial=0, order=dyce.p.survey_outcome_order_descending, settle=lambda met: met == 6)";
-        let (peer, time) = fastest([("icepool", python("import icepool", icepool)?), ("dyce", python("import dyce", dyce)?)]);
+        let (peer, time) =
+            fastest([("icepool", python("import icepool", icepool)?), ("dyce", python("import dyce", dyce)?)]);
         report("odds covers", best(&mut [each(|| job.odds().unwrap())])[0], peer, time, 2.0);
     }
     Ok(())
