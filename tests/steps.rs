@@ -156,6 +156,20 @@ fn house_rules_reach_a_called_procedure() {
 }
 
 #[test]
+fn a_setting_that_a_called_procedure_refuses_starts_the_caller_over() {
+    let files = Memory::default()
+        .with("one.toml", "steps = [{ name = 'n', value = 0 }, { name = 'x', choose = [1, 2, 3, 4], allow = 'option <= n' }]")
+        .with("many.toml", "steps = [{ name = 'most', value = 'd3' }, { name = 'it', call = 'one.toml', set = { n = 'most' } }]");
+    let rulebook = Rulebook::load_with(&files, "many.toml", [""; 0]).unwrap();
+    let request = Request::new().set("it.x", 3);
+    assert!(results(&rulebook, &request, 1, 20).iter().all(|result| result.get("most") == Some(&3.into())));
+    let odds = rulebook.job(&request.expression("most")).unwrap().odds().unwrap();
+    assert_eq!(odds.of(3).unwrap().fraction().unwrap(), "1/1");
+    let never = rulebook.job(&Request::new().set("it.x", 4)).unwrap().runner(1).run(0).map(drop).unwrap_err();
+    assert!(never.to_string().contains("refuses `4`"), "{never}");
+}
+
+#[test]
 fn a_copy_with_a_bundled_id_stands_in_for_it() {
     let files = Memory::default()
         .with("copy.toml", "id = 'fayetteville/character'\nsteps = [{ name = 'mine', value = 1 }]")

@@ -9,7 +9,7 @@ use crate::common::text;
 use crate::compile::Compiler;
 use crate::odds::{self, Odds};
 use crate::program::{Program, Shapes, stable_hash};
-use crate::run::{Plan, Planned};
+use crate::run::{Patience, Plan, Planned};
 use crate::syntax::{self, Expression, Form, Operator, Origin};
 
 /// What to make, and under which conditions. The default asks for the whole procedure, left to itself.
@@ -195,7 +195,7 @@ fn add_expressions(
         earliest = earliest.max(last_read.map_or(0, |at| at + 1));
         plan.steps.insert(earliest, Planned::new(program, step, None));
         earliest += 1;
-        plan.searches = true;
+        plan.patience = Patience::Searching;
     }
 }
 

@@ -32,7 +32,7 @@ pub use guided::Guided;
 pub use interview::{Ending, Interview};
 pub use ledger::{Ledger, Line};
 pub use machine::Machine;
-pub use plan::{Plan, Planned};
+pub use plan::{Patience, Plan, Planned};
 pub use player::{Answer, Player, Question};
 pub use recorder::Recorder;
 pub use setting::Setting;

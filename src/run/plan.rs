@@ -6,7 +6,7 @@ use fixedbitset::FixedBitSet;
 
 use super::Setting;
 use crate::common::limits;
-use crate::program::{Inputs, NodeId, Program};
+use crate::program::{Body, Inputs, NodeId, Program};
 
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
@@ -17,9 +17,19 @@ pub struct Plan {
     pub question: Option<NodeId>,
     /// Steps that are rolled once more after the run is complete.
     pub rerolls: Vec<u32>,
-    /// There is a `--where`, which is given longer to succeed.
-    pub searches: bool,
+    pub patience: Patience,
     dependencies: OnceLock<Box<Dependencies>>,
+}
+
+/// How long a run goes on starting over.
+#[derive(Clone, Copy, Debug, Default)]
+pub enum Patience {
+    #[default]
+    Ordinary,
+    /// For a `--where`, which is often aimed at a rare result.
+    Searching,
+    /// For a called procedure whose caller can start over too, and may be what is in the way.
+    Shared,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +71,7 @@ impl Planned {
         match self.setting {
             Some(Setting::Given(_)) => false,
             Some(_) if step.is_choice() || step.when.is_some() || step.until.is_some() => true,
+            Some(_) if matches!(step.body, Body::Call(_)) => true,
             _ => step.require.is_some() || step.start_over,
         }
     }
@@ -120,7 +131,11 @@ impl Plan {
     }
 
     pub fn restart_work(&self) -> u64 {
-        if self.searches { limits::SEARCH_WORK } else { limits::RESTART_WORK }
+        match self.patience {
+            Patience::Ordinary => limits::RESTART_WORK,
+            Patience::Searching => limits::SEARCH_WORK,
+            Patience::Shared => limits::RESTART_WORK / 12,
+        }
     }
 
     pub fn position(&self, step: u32) -> Option<usize> {

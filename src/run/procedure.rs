@@ -3,13 +3,15 @@
 use fixedbitset::FixedBitSet;
 
 use super::chance::Event;
-use super::{Chance, Machine, Plan, Planned, Setting, Stream};
+use super::{Chance, Machine, Patience, Plan, Planned, Setting, Stream};
 use crate::common::limits;
 use crate::common::problem::{Fallible, Kind, Problem};
 use crate::program::{Body, Call, Datum, Fields, HowMany, Kept, Mark, Operation};
 
 /// Refusals are put into words only after this many, since most runs get past them sooner.
-const PATIENCE: u32 = 16;
+const SILENT_FAILURES: u32 = 16;
+/// About what it takes a called procedure to put a refusal into words.
+const WORDING_WORK: u64 = 50_000;
 /// Heap items that abandoned attempts may leave behind.
 const LITTER: usize = 50_000;
 
@@ -97,7 +99,7 @@ impl<C: Chance> Machine<'_, C> {
                 self.stream =
                     Stream::new(Stream::derive(self.item_key, self.program.steps[step].stream.wrapping_add(rolls)));
             }
-            if progress.failures >= PATIENCE {
+            if progress.failures >= SILENT_FAILURES {
                 self.refusal = progress.furthest.as_ref().is_none_or(|(furthest, _)| at > *furthest).then_some(None);
             }
             self.values[step] = self.step(planned)?;
@@ -196,6 +198,9 @@ impl<C: Chance> Machine<'_, C> {
                 }
                 machine.outputs(&plan).map(Some)
             });
+            if let (Ok(None), Some(_)) = (&record, setting) {
+                return Ok(Datum::Unset);
+            }
             return record?.ok_or_else(|| {
                 Problem::new("the called procedure never accepts what is set")
                     .of_kind(Kind::Refused)
@@ -205,8 +210,18 @@ impl<C: Chance> Machine<'_, C> {
         let outer = (self.item_key, self.refusal.take());
         self.item_key = self.stream.word();
         let stream = self.stream.clone();
-        self.nested(&self.program.step(step).name, |machine| machine.run_steps(&plan))?;
+        let caller = self.program.step(step);
+        let outcome = self.guarded(|machine| machine.nested(&caller.name, |machine| machine.run_steps(&plan)));
         (self.item_key, self.refusal, self.stream) = (outer.0, outer.1, stream);
+        match outcome {
+            // What the user set may suit the called procedure once the caller has set the rest otherwise.
+            Err(problem) if problem.kind() == Kind::Refused && setting.is_some() => {
+                self.refusal = Some(Some(problem));
+                self.work += WORDING_WORK;
+                return Ok(Datum::Unset);
+            }
+            outcome => outcome?,
+        }
         if self.sheets.is_some() {
             let sheet = self.sheet(call.procedure)?;
             self.sheets.get_or_insert_default().entry(step).or_default().push(sheet);
@@ -235,6 +250,8 @@ impl<C: Chance> Machine<'_, C> {
         for (name, setting) in setting.map(Setting::parts).transpose()?.iter().flat_map(|parts| parts.iter()) {
             fix(program.find_step(call.procedure, name)?, setting.clone())?;
         }
-        Ok(Plan::new(call.procedure, planned))
+        let mut plan = Plan::new(call.procedure, planned);
+        plan.patience = if setting.is_some() { Patience::Shared } else { Patience::Ordinary };
+        Ok(plan)
     }
 }
