@@ -158,8 +158,14 @@ fn house_rules_reach_a_called_procedure() {
 #[test]
 fn a_setting_that_a_called_procedure_refuses_starts_the_caller_over() {
     let files = Memory::default()
-        .with("one.toml", "steps = [{ name = 'n', value = 0 }, { name = 'x', choose = [1, 2, 3, 4], allow = 'option <= n' }]")
-        .with("many.toml", "steps = [{ name = 'most', value = 'd3' }, { name = 'it', call = 'one.toml', set = { n = 'most' } }]");
+        .with(
+            "one.toml",
+            "steps = [{ name = 'n', value = 0 }, { name = 'x', choose = [1, 2, 3, 4], allow = 'option <= n' }]",
+        )
+        .with(
+            "many.toml",
+            "steps = [{ name = 'most', value = 'd3' }, { name = 'it', call = 'one.toml', set = { n = 'most' } }]",
+        );
     let rulebook = Rulebook::load_with(&files, "many.toml", [""; 0]).unwrap();
     let request = Request::new().set("it.x", 3);
     assert!(results(&rulebook, &request, 1, 20).iter().all(|result| result.get("most") == Some(&3.into())));
