@@ -77,9 +77,10 @@ impl Join {
         combinations(self.sizes())
     }
 
-    /// How many of the first cases it takes to use every row.
-    pub fn covering(&self) -> usize {
-        self.sizes().into_iter().max().unwrap_or(1)
+    /// How many of the first cases it takes to use every row, and up to `more` if there are that many.
+    pub fn covering(&self, more: usize) -> usize {
+        let total = self.sizes().into_iter().fold(1, usize::saturating_mul);
+        self.sizes().into_iter().fold(total.min(more).max(1), usize::max)
     }
 
     /// Each step that is read, with its value.

@@ -42,6 +42,10 @@ impl Faults {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn into_problems(self) -> impl Iterator<Item = Problem> {
         self.0.into_values().map(|(problem, mut others)| {
             const SHOWN: usize = 8;

@@ -36,7 +36,7 @@ pub fn faults(program: &mut Program, rules: &Rules) -> Vec<Problem> {
     let work = limits::CHECKING_WORK + NODE_WORK * program.nodes.len().min(300_000) as u64;
     let mut bench = Bench::new(program);
     let main = Plan::new(0, program.steps_of(0).map(|step| Planned::new(program, step, None)).collect());
-    bench.sampler.chance.calls.insert(0, vec![main]);
+    bench.sampler.chance.calls.insert(0, vec![main.clone()]);
     // A caller comes before what it calls, so by then the ways in which it is called are known.
     for procedure in 0..program.procedures.len() {
         if let Some(plans) = bench.sampler.chance.calls.remove(&procedure) {
@@ -46,6 +46,7 @@ pub fn faults(program: &mut Program, rules: &Rules) -> Vec<Problem> {
     }
     let share = if program.steps.is_empty() { work } else { work / 4 };
     Walk::new(&mut bench, &[Plan::default()], &tables, share).finish();
+    bench.run_often(&main, work);
     bench.faults.into_problems().collect()
 }
 
@@ -59,6 +60,8 @@ struct Walk<'w, 'p> {
     groups: Vec<Group>,
     values: Values,
     work: u64,
+    /// How far the next probe may go past its share.
+    overrun: u64,
     width: usize,
 }
 
@@ -74,6 +77,7 @@ impl<'w, 'p> Walk<'w, 'p> {
             groups: vec![each_plan],
             values: (0..plans.len() as i64).map(Value::from).collect(),
             work,
+            overrun: 0,
             width: (work / probes.len().max(1) as u64 / STATE_WORK).max(32) as usize,
         }
     }
@@ -84,9 +88,10 @@ impl<'w, 'p> Walk<'w, 'p> {
         let mut spare = self.work / 4;
         for at in 0..self.probes.len() {
             let before = self.bench.spent;
-            if before - start > 4 * self.work {
+            if before - start > 6 * self.work {
                 break;
             }
+            self.overrun = (3 * self.work).saturating_sub(before - start) / 8;
             self.advance(at, share + spare / 2);
             spare = (spare + share).saturating_sub(self.bench.spent - before);
         }
@@ -105,6 +110,7 @@ impl<'w, 'p> Walk<'w, 'p> {
         let is_known = probe.inputs.iter().all(|step| join.groups.iter().any(|group| group.steps.contains(step)));
         let output = probe.output.filter(|&step| probe.is_test || self.is_read_after(step, at));
         let outcomes = if is_known { self.outcomes(probe, &join, output.is_some(), work) } else { Vec::new() };
+        let has_grown = output.is_some() && (probe.varies || join.groups.len() > 1);
         let groups = match output {
             Some(step) if outcomes.iter().any(|(_, values)| !values.is_empty()) => {
                 vec![join.extended(step, &outcomes, 2 * self.width)]
@@ -116,9 +122,12 @@ impl<'w, 'p> Walk<'w, 'p> {
         };
         for mut group in groups {
             group.keep(|step| self.is_read_after(step, at));
-            // Few steps make light rows, and are often all the values of one large table.
-            let width = if group.steps.len() <= 2 { 8 * self.width } else { self.width };
-            if group.rows.len() > width {
+            // Such rows are light, and are often all the values of one large table.
+            let is_plain = |&value: &u32| !matches!(self.values[value as usize], Value::List(_) | Value::Record(_));
+            let is_light = group.steps.len() <= 2 && group.rows.iter().all(|row| row.iter().all(is_plain));
+            let width = if is_light { 8 * self.width } else { self.width };
+            // Even when none is dropped, a costly step may get no further than the first rows.
+            if group.rows.len() > width || (has_grown && group.steps.len() > 1) {
                 self.bench.spent += 2 * group.cells() as u64;
                 let later = self.probes[at + 1..].iter().take(100).map(|probe| &probe.inputs[..]);
                 variety::thin(&mut group, width, &self.values, later);
@@ -129,11 +138,13 @@ impl<'w, 'p> Walk<'w, 'p> {
 
     /// The outcomes of as many cases as `work` allows.
     fn outcomes(&mut self, probe: &Probe, join: &Join, are_kept: bool, work: u64) -> Vec<(Case, Vec<u32>)> {
-        let (start, covering, mut counts) = (self.bench.spent, join.covering(), probe.varies);
+        let (start, covering, mut counts) = (self.bench.spent, join.covering(self.width / 4), probe.varies);
         let mut found = Vec::new();
+        self.bench.overruling_work = 0;
         for (number, case) in join.cases().enumerate() {
             let left = (start + work).saturating_sub(self.bench.spent);
-            if left == 0 {
+            // A row that gets no outcome is lost to every later step, so that is worth running over for.
+            if left == 0 && (number >= covering || self.bench.spent > start + work + self.overrun) {
                 break;
             }
             let plan = join.inputs(&case).find(|&(step, _)| step == PLAN).map_or(0, |(_, plan)| plan as usize);

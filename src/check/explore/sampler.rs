@@ -60,7 +60,7 @@ impl Sampler {
             3 => Lowest,
             _ => often[Chances::Even(often.len()).pick(stream)],
         };
-        (self.overrules, self.draws) = (stream.below(2) == 0, 0);
+        self.draws = 0;
     }
 }
 

@@ -12,6 +12,7 @@ use crate::run::{Chance, Machine, Plan, Seeded, Stream, blame};
 
 /// How far a count follows recursion and explosions.
 const DEPTH: usize = 6;
+const PLAIN_RUNS: u64 = 10_000;
 const SAMPLE_WORK: u64 = 200_000;
 /// Real runs that may fail. Each can take as long as any run is allowed to.
 const FAILURES: usize = 2;
@@ -29,6 +30,8 @@ pub struct Bench<'p> {
     pub sampler: Machine<'p, Sampler>,
     pub faults: Faults,
     pub spent: u64,
+    /// What the present probe took when its picks were last overruled, which can be far more than usual.
+    pub overruling_work: u64,
     samples: u64,
     failures: usize,
 }
@@ -51,7 +54,16 @@ impl<'p> Bench<'p> {
         counter.chance.fault_work =
             200 + 10 * program.tables.iter().map(|table| table.names.len() as u64).max().unwrap_or(0);
         let sampler = Machine::new(program, Sampler::new(program));
-        Self { program, counter, sampler, faults: Faults::default(), spent: 0, samples: 0, failures: 0 }
+        Self {
+            program,
+            counter,
+            sampler,
+            faults: Faults::default(),
+            spent: 0,
+            overruling_work: 0,
+            samples: 0,
+            failures: 0,
+        }
     }
 
     /// Every outcome that the rules accept, unless that takes more than `work` or leaves the matter open.
@@ -71,7 +83,7 @@ impl<'p> Bench<'p> {
     pub fn sample(&mut self, trial: Trial, most: usize, work: u64) -> Vec<Value> {
         let (end, mut outcomes, mut is_settled) = (self.spent + work, Vec::new(), false);
         for number in 1..=most {
-            match self.sample_once(trial, number) {
+            match self.sample_once(trial, number, work) {
                 Err(problem) if problem.kind() != Kind::Error => {}
                 outcome => {
                     is_settled = true;
@@ -87,13 +99,17 @@ impl<'p> Bench<'p> {
         if is_settled { outcomes } else { Vec::from_iter(self.run_in_earnest(trial)) }
     }
 
-    fn sample_once(&mut self, trial: Trial, number: usize) -> Fallible<Option<Value>> {
+    fn sample_once(&mut self, trial: Trial, number: usize, work: u64) -> Fallible<Option<Value>> {
         self.samples += 1;
         let machine = &mut self.sampler;
         machine.stream = Stream::new(Stream::seed_key(self.samples));
         machine.chance.begin(number, &mut machine.stream);
+        machine.chance.overrules = machine.stream.below(2 + 2 * self.overruling_work / work.max(300)) == 0;
         let outcome = load(machine, trial.inputs, SAMPLE_WORK).and_then(|()| run(machine, trial));
         self.spent += machine.work;
+        if machine.chance.overrules {
+            self.overruling_work = machine.work;
+        }
         outcome
     }
 
@@ -109,6 +125,23 @@ impl<'p> Bench<'p> {
             machine.run_item(plan, key)?;
             Ok(steps.iter().map(|&step| machine.heap.export(machine.values[step as usize])).collect())
         })
+    }
+
+    /// Plain runs, for what is likely but lies between the states that were kept.
+    pub fn run_often(&mut self, plan: &Plan, work: u64) {
+        if plan.steps.is_empty() || self.failures > 0 || !self.faults.is_empty() {
+            return;
+        }
+        let (mut machine, mut spent) = (Machine::new(self.program, Seeded), 0);
+        for item in 0..PLAIN_RUNS {
+            let outcome = machine.run_item(plan, Stream::seed_key(item));
+            spent += machine.work;
+            match outcome {
+                Err(fault) if fault.kind() == Kind::Error => return self.faults.add(self.program, fault, &[]),
+                Ok(_) if spent < work => {}
+                _ => return,
+            }
+        }
     }
 
     fn earnestly<T>(
