@@ -45,8 +45,11 @@ mod outline;
 mod program;
 mod rules;
 mod run;
+mod schema;
 mod sheet;
+mod show;
 mod snapshot;
+mod starter;
 mod syntax;
 
 pub use api::{Bundled, Job, Report, Request, Rulebook, Runner, Session, ValueRef};
@@ -63,4 +66,5 @@ pub use files::{Disk, Files, Memory};
 pub use import::Import;
 pub use odds::{Odds, Outcome};
 pub use run::{Answer, Entry, Player, Question, RolledDie, Section, Sheet, Working};
+pub use schema::schema;
 pub use sheet::{Format, Printer, Template};

@@ -3,21 +3,25 @@
 mod bulk;
 mod changes;
 mod check;
+mod completions;
 mod diff;
 mod import;
+mod init;
 mod list;
 mod odds;
 mod options;
 mod paths;
 mod prompts;
 mod run;
+mod schema;
+mod show;
 mod stored;
 mod test;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use rollbook::Kind;
 
 /// Runs tabletop procedures written in TOML
@@ -44,7 +48,11 @@ enum Command {
     Check(check::Check),
     Test(test::Test),
     List(list::List),
+    Show(show::Show),
+    Init(init::Init),
     Import(import::Import),
+    Schema(schema::Schema),
+    Completions(completions::Completions),
 }
 
 /// A mistake in how the command was called, which exits with 2.
@@ -80,7 +88,11 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::List(command) => command.execute(),
+        Command::Show(command) => command.execute(),
+        Command::Init(command) => command.execute(),
         Command::Import(command) => command.execute(),
+        Command::Schema(command) => command.execute(),
+        Command::Completions(command) => command.execute(Arguments::command()),
     };
     outcome.map_or_else(|error| report(&error), |()| ExitCode::SUCCESS)
 }

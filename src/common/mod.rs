@@ -1,5 +1,6 @@
 //! What every stage shares: numbers, text, values, limits and problems.
 
+pub mod align;
 pub mod diagnostic;
 pub mod limits;
 pub mod number;

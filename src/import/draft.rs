@@ -39,7 +39,9 @@ impl Draft {
         let places = [part.header.first(), part.title.as_ref(), part.heading.as_ref()];
         let mut columns = Names::default();
         let mut draft = Draft {
-            description: description.filter(|title| !part.shares_results && !text::same(title, &text::caption(&name))),
+            description: description.filter(|title| {
+                !part.shares_results && !text::caption(&name).to_lowercase().starts_with(&title.to_lowercase())
+            }),
             name,
             span: span_of(if filled(&part.header).next().is_some() { &part.header } else { &part.rows[0] }),
             keys: part.keys,

@@ -1,21 +1,18 @@
 //! A draft as TOML, laid out in columns as a person would.
 
 use rustc_hash::FxHashMap;
-use unicode_width::UnicodeWidthStr;
 
 use super::cell::{Cell, filled, span_of};
 use super::draft::Draft;
 use super::layout::Keys;
 use super::remarks::{Doubt, Remarks};
+use crate::common::align::align;
 use crate::common::number::Number;
 use crate::common::number_set::NumberSet;
 use crate::common::source::Span;
 use crate::common::text::{self, is_dash};
 use crate::common::toml_text::{key, plain_cell, quoted};
 use crate::syntax::range::Range;
-
-/// A longer cell is not lined up, lest it push the others off the screen.
-const ALIGNED: usize = 40;
 
 #[derive(Default)]
 pub struct Written {
@@ -96,29 +93,18 @@ fn bracketed(cells: &str, several: bool) -> String {
 fn lines(keys: Keys, rows: &[&Vec<Cell>], remarks: &mut Remarks) -> Vec<String> {
     let is_keyed = matches!(keys, Keys::Ranges | Keys::Names);
     let width = rows.first().map_or(0, |row| row.len());
-    let mut columns: Vec<Vec<String>> = Vec::new();
+    let mut cells = vec![Vec::with_capacity(width); rows.len()];
     for column in 0..width {
-        let cells = rows.iter().map(|row| &row[column]);
-        columns.push(if is_keyed && column == 0 {
-            row_keys(cells)
-        } else {
-            values(cells, column + 1 < width, remarks)
-        });
+        let read = rows.iter().map(|row| &row[column]);
+        let written = if is_keyed && column == 0 { row_keys(read) } else { values(read, column + 1 < width, remarks) };
+        cells.iter_mut().zip(written).for_each(|(row, cell)| row.push(cell));
     }
-    columns[..width.saturating_sub(1)].iter_mut().for_each(|column| align(column));
-    let line = |row: usize| {
-        let cells: Vec<&str> = columns.iter().map(|column| column[row].as_str()).collect();
-        match is_keyed {
-            true => format!("{} = {}", cells[0], bracketed(&cells[1..].join(" "), width > 2)),
-            false => format!("  {},", bracketed(&cells.join(" "), width > 1)),
-        }
+    align(&mut cells);
+    let line = |cells: Vec<String>| match is_keyed {
+        true => format!("{} = {}", cells[0], bracketed(&cells[1..].join(" "), width > 2)),
+        false => format!("  {},", bracketed(&cells.join(" "), width > 1)),
     };
-    (0..rows.len()).map(line).collect()
-}
-
-fn align(column: &mut [String]) {
-    let widest = column.iter().map(|cell| cell.width()).filter(|&width| width <= ALIGNED).max().unwrap_or(0);
-    column.iter_mut().for_each(|cell| cell.extend(std::iter::repeat_n(' ', widest.saturating_sub(cell.width()))));
+    cells.into_iter().map(line).collect()
 }
 
 fn row_keys<'c>(cells: impl Iterator<Item = &'c Cell>) -> Vec<String> {
@@ -126,7 +112,7 @@ fn row_keys<'c>(cells: impl Iterator<Item = &'c Cell>) -> Vec<String> {
     // TOML would refuse a second `3` in its own words. With a space after it, the loader names the overlap.
     let distinct = |cell: &'c Cell| {
         let earlier = *seen.entry(&cell.text).and_modify(|count| *count += 1).or_default();
-        key(&format!("{}{}", cell.text, " ".repeat(earlier.min(ALIGNED))))
+        key(&format!("{}{}", cell.text, " ".repeat(earlier.min(100))))
     };
     cells.map(distinct).collect()
 }

@@ -70,6 +70,10 @@ impl Assembler<'_, '_> {
                 if shared { Reach::Shared } else { reach },
             );
             procedure.files.push(file);
+            let is_whole = file == root || (self.library.document(file).title.is_some() && !procedure.steps.is_empty());
+            if is_whole && procedure.base_files == 0 {
+                procedure.base_files = procedure.files.len();
+            }
         }
         // A file that is only applied on top does not rename the procedure.
         let own = self.library.in_order(&[root]);

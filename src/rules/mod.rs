@@ -24,6 +24,8 @@ use crate::document::{Example, Function, Sheet, Step};
 pub struct Procedure {
     /// The files that made it, in the order applied.
     pub files: Vec<u32>,
+    /// How many of them it takes to make a whole procedure. The rest are house rules on that.
+    pub base_files: usize,
     pub title: Option<Name>,
     pub description: Option<Name>,
     pub tables: IndexMap<String, Table, FxBuildHasher>,
@@ -31,6 +33,8 @@ pub struct Procedure {
     pub steps: Vec<Step>,
     /// Steps that a house rule took out, each where it did so.
     pub removed: Vec<Name>,
+    /// The other changes to its steps, in the order applied.
+    pub changed_steps: Vec<Step>,
     /// By folded name.
     pub labels: IndexMap<String, String, FxBuildHasher>,
     pub sheet: Sheet,

@@ -85,6 +85,7 @@ impl Layering {
             return procedure.removed.push(change.name.clone());
         }
         self.change_keys(&mut step, change);
+        procedure.changed_steps.push(change.clone());
         let moved = change.anchor().and_then(|_| self.place(procedure, change));
         procedure.steps.insert(moved.unwrap_or(at), step);
     }

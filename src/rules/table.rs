@@ -40,6 +40,8 @@ pub struct Table {
     pub otherwise: Option<Arc<Expression>>,
     /// Each heading that added to it or changed it.
     pub changes: Vec<Span>,
+    /// Rows that a house rule took out, each where it did so.
+    pub removed: Vec<Name>,
     /// What the die could roll before a house rule changed it, until the rows have been checked against the new one.
     pub(super) former_faces: Option<NumberSet>,
     /// A row was refused, so a gap would be no news.
@@ -61,6 +63,7 @@ impl Table {
             rows: Vec::new(),
             otherwise: None,
             changes: Vec::new(),
+            removed: Vec::new(),
             former_faces: None,
             damaged: false,
         };

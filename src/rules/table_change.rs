@@ -70,6 +70,7 @@ impl Table {
         }
         self.set_keys(written, problems);
         self.remove_rows(&written.remove, problems);
+        self.removed.extend_from_slice(&written.remove);
         let names = self.named_rows();
         match &written.rows {
             Some(Rows::Keyed(rows)) if self.kind != Kind::Match => self.change_rows(rows, &names, problems),

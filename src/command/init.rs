@@ -1,0 +1,77 @@
+//! `rollbook init`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use rollbook::{Bundled, printable};
+
+use super::{WrongCall, tell};
+
+/// Write a small house rule to start from, or copy a bundled rule set out for editing
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  rollbook init our-game
+  rollbook init our-game --from basic/character
+  rollbook init our-game --copy adnd/character")]
+pub struct Init {
+    /// The folder to write in. It is made if need be, and no file in it is ever overwritten
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The procedure that the house rule builds on: a name from `rollbook list`
+    #[arg(long, value_name = "BUNDLED", default_value = "fayetteville/character")]
+    from: String,
+    /// Copy this procedure instead, with all the files that it includes or calls
+    #[arg(long, value_name = "BUNDLED", conflicts_with = "from")]
+    copy: Option<String>,
+}
+
+impl Init {
+    pub fn execute(self) -> Result<()> {
+        let path = |name: &str| self.folder.join(format!("{name}.toml"));
+        let main = path(self.copy.as_deref().unwrap_or("house-rules"));
+        let files: Vec<(PathBuf, Vec<u8>)> = match &self.copy {
+            Some(name) => Bundled::rule_set(name)?.iter().map(|file| (path(file.name), file.contents.into())).collect(),
+            None => vec![(main.clone(), Bundled::house_rule(&self.from)?.into())],
+        };
+        write_all(&files)?;
+        let main = main.to_string_lossy();
+        let argument = shlex::try_quote(&main).unwrap_or(main.clone());
+        let (main, argument) = (printable(&main), printable(&argument));
+        match files.len() - 1 {
+            0 => tell(format_args!("Wrote {main}. Edit it, then:")),
+            more => tell(format_args!("Wrote {main} and the {more} files that it uses. Edit them, then:")),
+        }
+        tell(format_args!("  rollbook run {argument}\n  rollbook show {argument}\n  rollbook check {argument}"));
+        tell(format_args!("  rollbook test {argument} --update"));
+        Ok(())
+    }
+}
+
+/// Writes every file or none.
+fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
+    // Not `exists`, which is false for a link that leads nowhere.
+    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        let message = format!("`{}` already exists, so nothing was written; name another folder", path.display());
+        return Err(WrongCall(message).into());
+    }
+    let mut made = Vec::new();
+    let outcome = files.iter().try_for_each(|(path, contents)| {
+        create(path, contents, &mut made).with_context(|| format!("cannot write `{}`", path.display()))
+    });
+    if outcome.is_err() {
+        // Half a rule set would stand in the way of the next try.
+        made.into_iter().for_each(|path| _ = fs::remove_file(path));
+    }
+    outcome
+}
+
+fn create<'p>(path: &'p Path, contents: &[u8], made: &mut Vec<&'p Path>) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    let mut file = File::create_new(path)?;
+    made.push(path);
+    file.write_all(contents)
+}

@@ -1,0 +1,56 @@
+//! Cells and formulas as their author wrote them, without TOML's quotes and escapes.
+
+use toml::de::DeValue;
+
+use super::View;
+use crate::common::source::Span;
+use crate::syntax::{Expression, Form};
+
+impl View<'_> {
+    /// The lines of a TOML value, moved to the left margin.
+    pub(super) fn value_lines(self, written: Span) -> Vec<String> {
+        let raw = self.sources.text(written);
+        let decoded = DeValue::parse(raw).ok();
+        let text = decoded.as_ref().and_then(|value| value.get_ref().as_str()).unwrap_or(raw);
+        let lines = textwrap::dedent(text);
+        let lines: Vec<String> = lines.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect();
+        if lines.is_empty() { vec![raw.to_owned()] } else { lines }
+    }
+
+    pub(super) fn one_line(self, written: Span) -> String {
+        squeezed(&self.value_lines(written).join(" "))
+    }
+
+    /// A cell as a book would print it. What is rolled or worked out keeps its braces.
+    pub(super) fn cell(self, cell: &Expression) -> String {
+        let within = |item: &Expression| match &item.form {
+            Form::List(_) | Form::Record(_) => format!("({})", self.cell(item)),
+            _ => self.cell(item),
+        };
+        let is_data = self
+            .sources
+            .get(cell.span.source)
+            .text
+            .get(..cell.span.start as usize)
+            .is_some_and(|before| !before.trim_end().ends_with('{'));
+        match &cell.form {
+            Form::Text(text) => text.clone(),
+            Form::Number(_) | Form::Bool(_) => self.sources.text(cell.span).to_owned(),
+            Form::Null => "-".to_owned(),
+            Form::List(items) if items.is_empty() => "-".to_owned(),
+            Form::Record(fields) if fields.is_empty() => "-".to_owned(),
+            Form::List(items) if is_data => items.iter().map(within).collect::<Vec<_>>().join(", "),
+            Form::Record(fields) if is_data => fields
+                .iter()
+                .map(|(key, value)| format!("{} {}", self.cell(key), within(value)))
+                .collect::<Vec<_>>()
+                .join(", "),
+            Form::Template(parts) => parts.iter().map(|part| self.cell(part)).collect(),
+            _ => format!("{{{}}}", squeezed(&self.sources.text(cell.span).replace("\\\"", "\""))),
+        }
+    }
+}
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
