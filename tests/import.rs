@@ -116,3 +116,10 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn toml_that_was_pasted_from_a_page_is_told_what_came_with_it() {
+    let message = |text: &str| load(text).unwrap_err().diagnostics()[0].message().to_owned();
+    assert_eq!(message("```toml\ntitle = 'x'\n```\n"), "this line is a Markdown fence, not TOML");
+    assert_eq!(message("title\u{a0}= 'x'\n"), "this is not a plain space, but the character U+00A0");
+}

@@ -38,7 +38,8 @@ pub fn reword(error: &toml::de::Error, source: u32, file: &str) -> Problem {
         plain("these brackets nest too deeply", "nest lists and records at most 60 deep")
     } else {
         let reworded = line
-            .curly_quotes()
+            .pasted()
+            .or_else(|| line.curly_quotes())
             .or_else(|| line.open_quote(message))
             .or_else(|| line.heading(message))
             .or_else(|| line.lost_equals(message))
@@ -106,6 +107,22 @@ impl Line<'_> {
             _ => "remove one, or join the two",
         };
         first.into_iter().fold(problem, |problem, first| problem.label(first, "first here")).help(help)
+    }
+
+    /// What comes along, unseen or unasked, when a file is copied from a web page or a chat.
+    fn pasted(&self) -> Option<Problem> {
+        if self.text.trim_start().starts_with("```") {
+            let problem = self.problem("this line is a Markdown fence, not TOML", 0..self.text.len());
+            return Some(problem.help("delete it, and the one at the other end of the file"));
+        }
+        let is_unseen =
+            |letter: char| !letter.is_ascii() && letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}');
+        let (at, space) = self.bare().find(|&(_, letter)| is_unseen(letter))?;
+        let message = format!("this is not a plain space, but the character U+{:04X}", u32::from(space));
+        Some(
+            self.problem(message, at..at + space.len_utf8())
+                .help("delete it and type a space; web pages are full of these"),
+        )
     }
 
     fn curly_quotes(&self) -> Option<Problem> {

@@ -215,7 +215,10 @@ impl Gatherer<'_> {
         let fresh = self.heading.as_mut().and_then(|(cell, fresh)| std::mem::take(fresh).then(|| cell.clone()));
         // Under a heading of its own, a line such as `Roll d6:` says only what to roll.
         let own = self.texts.pop_if(|cell| {
-            cell.could_be_title() && (fresh.is_none() || is_caption(cell) || die::Die::within(cell).is_some())
+            cell.could_be_title()
+                && ((fresh.is_none() && !cell.text.ends_with('.'))
+                    || is_caption(cell)
+                    || die::Die::within(cell).is_some())
         });
         let sibling = self.current().filter(|_| own.is_none() && self.texts.is_empty() && first_key(&row).is_some());
         let heading =

@@ -194,9 +194,9 @@ impl Part {
                         && keys.clone().any(Key::is_range);
                     let is_fold = text::same(&self.header[column].text, &self.header[first].text)
                         && !rolls.contains(&(column - 1))
-                        && (column + 1 < self.header.len() || first > 0)
                         && self.extends(&rolls, column);
-                    is_plain && (is_fold || ((names_die || same_die) && runs_on()))
+                    let has_results = first > 0 || column + 1 < self.header.len();
+                    is_plain && has_results && (is_fold || ((names_die || same_die) && runs_on()))
                 }
             };
             rolls.extend(is_roll.then_some(column));

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 pub use chances::Chance;
 use chances::Chances;
-use wording::Wording;
+pub use wording::Wording;
 
 use crate::api::Rulebook;
 use crate::common::text::printable;

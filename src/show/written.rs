@@ -4,6 +4,7 @@ use toml::de::DeValue;
 
 use super::View;
 use crate::common::source::Span;
+use crate::outline::Wording;
 use crate::syntax::{Expression, Form};
 
 impl View<'_> {
@@ -18,7 +19,7 @@ impl View<'_> {
     }
 
     pub(super) fn one_line(self, written: Span) -> String {
-        squeezed(&self.value_lines(written).join(" "))
+        self.value_lines(written).iter().map(|line| line.trim()).collect::<Vec<_>>().join(" ")
     }
 
     /// A cell as a book would print it. What is rolled or worked out keeps its braces.
@@ -27,30 +28,19 @@ impl View<'_> {
             Form::List(_) | Form::Record(_) => format!("({})", self.cell(item)),
             _ => self.cell(item),
         };
-        let is_data = self
-            .sources
-            .get(cell.span.source)
-            .text
-            .get(..cell.span.start as usize)
-            .is_some_and(|before| !before.trim_end().ends_with('{'));
         match &cell.form {
             Form::Text(text) => text.clone(),
             Form::Number(_) | Form::Bool(_) => self.sources.text(cell.span).to_owned(),
             Form::Null => "-".to_owned(),
             Form::List(items) if items.is_empty() => "-".to_owned(),
             Form::Record(fields) if fields.is_empty() => "-".to_owned(),
-            Form::List(items) if is_data => items.iter().map(within).collect::<Vec<_>>().join(", "),
-            Form::Record(fields) if is_data => fields
+            Form::List(items) => items.iter().map(within).collect::<Vec<_>>().join(", "),
+            Form::Record(fields) => fields
                 .iter()
                 .map(|(key, value)| format!("{} {}", self.cell(key), within(value)))
                 .collect::<Vec<_>>()
                 .join(", "),
-            Form::Template(parts) => parts.iter().map(|part| self.cell(part)).collect(),
-            _ => format!("{{{}}}", squeezed(&self.sources.text(cell.span).replace("\\\"", "\""))),
+            _ => Wording::new(self.sources).cell(cell),
         }
     }
-}
-
-fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -45,10 +45,11 @@ fn load(name: &str) -> Result<Rulebook, Error> {
 /// A change to the first plain table, left as a comment because it would alter the game. It gives the table's first
 /// rolls to its second row, since a result that the rules have never heard of might not be found in their other tables.
 fn table_change(procedure: &Procedure) -> Option<String> {
-    procedure.tables.values().filter(|table| table.roll.is_some()).find_map(|table| {
+    procedure.tables.values().filter(|table| table.is_rolled()).find_map(|table| {
         let [first, second, ..] = &table.rows[..] else { return None };
         let (Form::Text(old), Form::Text(new)) = (&first.cell.form, &second.cell.form) else { return None };
-        let roll = first.range()?.lowest()?;
+        // The rows of a list go by their numbers.
+        let roll = first.range().map_or(Some(1), |rolls| rolls.lowest())?;
         let advice = format!("To give a roll of {roll} to {new} in place of {old}, take the # off these two lines.");
         Some(format!(
             "\n# {advice}\n# [change.tables.{}.rows]\n# {roll} = {}\n",

@@ -18,6 +18,21 @@ struct Line {
     remark: Cell,
     /// It shares a line of the file with other rows.
     folded: bool,
+    /// Its end, if that was on the next line of the file.
+    wrapped: Option<Cell>,
+}
+
+impl Line {
+    /// Whether this starts a label that is wrapped onto the line with its range.
+    fn is_start_of(&self, next: &Line) -> bool {
+        let has_range =
+            next.readings[Side::Last as usize].as_ref().and_then(|pair| pair.key.key).is_some_and(Key::is_range);
+        let is_bare = self.readings.iter().all(Option::is_none) && self.cell.text.starts_with(char::is_uppercase);
+        // A single word, or a line with a die, is more likely the title of a table whose rows are in lower case.
+        let is_title =
+            || self.cell.words().nth(1).is_none() || self.cell.text.ends_with(':') || Die::within(&self.cell).is_some();
+        is_bare && has_range && !next.after_blank && next.cell.text.starts_with(char::is_lowercase) && !is_title()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,11 +92,15 @@ impl Page {
         let line = |cell: Cell, after_blank, folded| {
             let (last, remark) = lines::key_last(&cell).unzip();
             let readings = [lines::key_first(&cell), last];
-            Line { cell, after_blank, readings, remark: remark.unwrap_or_default(), folded }
+            Line { cell, after_blank, readings, remark: remark.unwrap_or_default(), folded, wrapped: None }
         };
         let mut whole = texts.into_iter().map(|(cell, after_blank)| line(cell, after_blank, false)).peekable();
         let mut lines: Vec<Line> = Vec::new();
-        while let Some(this) = whole.next() {
+        while let Some(mut this) = whole.next() {
+            if let Some(rest) = whole.next_if(|next| this.is_start_of(next)) {
+                this.cell.append(&rest.cell);
+                this = Line { wrapped: Some(rest.cell), ..line(this.cell, this.after_blank, false) };
+            }
             let next = whole.peek().and_then(|next| next.readings[0].as_ref()?.key.key);
             match folds::across(&this.cell, next, !this.after_blank && lines.last().is_some_and(|last| last.folded)) {
                 Some(parts) => lines.extend(
@@ -250,6 +269,7 @@ impl Page {
             };
             let line = &self.lines[at];
             found.doubts.extend(line.folded.then(|| (Doubt::Unfolded, line.cell.clone())));
+            found.doubts.extend(line.wrapped.clone().map(|end| (Doubt::Wrapped, end)));
             if side == Side::Last && !line.remark.is_empty() {
                 pair.text.append(&line.remark);
                 found.doubts.push((Doubt::Remark, line.remark.clone()));
@@ -311,8 +331,7 @@ impl Page {
             return None;
         }
         let lines = at..self.paragraph_end(at, usize::MAX);
-        let is_keyed = |side| key::run_on(lines.clone().filter_map(|line| self.key(line, side)));
-        if lines.len() < 2 || is_keyed(Side::First) || is_keyed(Side::Last) {
+        if lines.len() < 2 || self.has_keys(lines.clone()) {
             return None;
         }
         let rows: Vec<Vec<Cell>> = lines.clone().map(|line| self.lines[line].cell.columns()).collect();
@@ -329,6 +348,15 @@ impl Page {
             doubts: Vec::new(),
             sure,
         })
+    }
+
+    /// Whether some of these lines are rows with keys. Plain numbers at the ends of lines may run on by chance.
+    fn has_keys(&self, lines: std::ops::Range<usize>) -> bool {
+        let keys = |side| lines.clone().filter_map(move |line| self.key(line, side));
+        let steps = |side| keys(side).zip(keys(side).skip(1)).filter(|(key, next)| next.follows(*key));
+        steps(Side::First).next().is_some()
+            || steps(Side::Last).any(|(key, next)| key.is_range() || next.is_range())
+            || key::run_on(keys(Side::Last))
     }
 
     /// Whether the first line of a paragraph is plainly not like the rest.
