@@ -17,7 +17,6 @@ mod playing;
 mod procedures;
 mod schema;
 mod seeds;
-mod seeds;
 mod sheets;
 mod shipped;
 mod show;

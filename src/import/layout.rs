@@ -293,7 +293,7 @@ impl Part {
     }
 
     /// One table for each column of rolls, except that the folds of one table are put together.
-    fn split(mut self, rolls: &[usize]) -> Vec<Part> {
+    fn split(self, rolls: &[usize]) -> Vec<Part> {
         // Where every column could be rolls, the later ones are the results of the first.
         let rolls = if rolls.len() == self.header.len() { &rolls[..1] } else { rolls };
         if rolls == [0] {
@@ -339,8 +339,8 @@ impl Part {
                 }
             }
         }
-        self.beside = parts.len() > 1;
-        parts.into_iter().map(|part| Part { beside: self.beside, ..part }).collect()
+        let beside = parts.len() > 1;
+        parts.into_iter().map(|part| Part { beside, ..part }).collect()
     }
 
     fn is_same_table(&self, part: &Part, results: &[usize]) -> bool {

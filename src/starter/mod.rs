@@ -6,7 +6,7 @@ use crate::common::problem::{Kind, Problem};
 use crate::common::source::Sources;
 use crate::common::toml_text::{key, plain_cell, quoted};
 use crate::files::Memory;
-use crate::rules::Procedure;
+use crate::rules::{Procedure, Table};
 use crate::syntax::Form;
 
 const HOUSE_RULES: &str = include_str!("house-rules.toml");
@@ -45,7 +45,12 @@ fn load(name: &str) -> Result<Rulebook, Error> {
 /// A change to the first plain table, left as a comment because it would alter the game. It gives the table's first
 /// rolls to its second row, since a result that the rules have never heard of might not be found in their other tables.
 fn table_change(procedure: &Procedure) -> Option<String> {
-    procedure.tables.values().filter(|table| table.is_rolled()).find_map(|table| {
+    // A list may be only a set of names, unless a step rolls on it.
+    let values = || procedure.steps.iter().filter_map(|step| step.formula("value"));
+    let is_read = |table: &Table| {
+        values().any(|value| matches!(&value.expression.form, Form::Table(name) if *name == table.name.text))
+    };
+    procedure.tables.values().filter(|table| table.roll.is_some() || is_read(table)).find_map(|table| {
         let [first, second, ..] = &table.rows[..] else { return None };
         let (Form::Text(old), Form::Text(new)) = (&first.cell.form, &second.cell.form) else { return None };
         // The rows of a list go by their numbers.
