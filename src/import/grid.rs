@@ -81,7 +81,7 @@ impl Gatherer<'_> {
     fn text(&mut self, cell: Cell, ahead: &[Piece]) {
         let is_caption = self.texts.is_empty() && cell.text.starts_with(": ");
         let is_part = self.follows_row() && !self.comes_before_table(ahead);
-        let pair = key_first(&cell).filter(|pair| self.continues(&[pair.key.clone()]));
+        let pair = key_first(&cell).filter(|pair| self.continues(std::slice::from_ref(&pair.key)));
         match (self.grids.last_mut().filter(|_| self.open), pair) {
             (Some(grid), _) if is_caption => grid.title = Some(cell.from(2)),
             (Some(_), Some(pair)) if is_part => self.push(vec![pair.key, pair.text]),

@@ -264,7 +264,7 @@ impl Part {
             (0..width).all(|column| text::same(&self.header[column].text, &self.header[column % fold].text))
         };
         let Some(fold) =
-            (2..width).filter(|fold| width % fold == 0 && is_folded(Some(&self.header), *fold)).find(repeats)
+            (2..width).filter(|fold| width.is_multiple_of(*fold) && is_folded(Some(&self.header), *fold)).find(repeats)
         else {
             return;
         };
