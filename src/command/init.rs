@@ -45,7 +45,7 @@ impl Init {
             0 => tell(format_args!("Wrote {main}. Edit it, then:")),
             more => tell(format_args!("Wrote {main} and the {more} files that it uses. Edit them, then:")),
         }
-        tell(format_args!("  rollbook run {argument}\n  rollbook show {argument}"));
+        tell(format_args!("  rollbook run {argument}\n  rollbook show {argument}\n  rollbook check {argument}"));
         tell(format_args!("  rollbook test {argument} --update"));
         Ok(())
     }

@@ -13,13 +13,21 @@ pub struct Source {
 }
 
 impl Source {
+    fn breaks(&self) -> &[u32] {
+        self.lines.get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at as u32).collect())
+    }
+
+    /// The line of a byte offset, counted from 1. Unlike the column, it costs no more on a very long line.
+    pub fn line(&self, offset: usize) -> usize {
+        self.breaks().partition_point(|&at| (at as usize) < offset) + 1
+    }
+
     /// The line and column of a byte offset, both counted from 1.
     pub fn position(&self, offset: usize) -> (usize, usize) {
-        let breaks = self.lines.get_or_init(|| self.text.match_indices('\n').map(|(at, _)| at as u32).collect());
-        let line = breaks.partition_point(|&at| (at as usize) < offset);
-        let start = line.checked_sub(1).map_or(0, |previous| breaks[previous] as usize + 1);
+        let line = self.line(offset);
+        let start = line.checked_sub(2).map_or(0, |previous| self.breaks()[previous] as usize + 1);
         let before = self.text.get(start..offset).unwrap_or_default();
-        (line + 1, before.chars().count() + 1)
+        (line, before.chars().count() + 1)
     }
 }
 
@@ -81,6 +89,6 @@ impl Sources {
     /// A place as `file:line`.
     pub fn place(&self, span: Span) -> String {
         let source = self.get(span.source);
-        format!("{}:{}", source.name, source.position(span.start as usize).0)
+        format!("{}:{}", source.name, source.line(span.start as usize))
     }
 }

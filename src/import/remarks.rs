@@ -88,7 +88,7 @@ impl Remarks {
     pub fn finish(self, sources: &Sources) -> Vec<Problem> {
         let mut problems = self.problems.0;
         for (doubt, spans) in self.doubts {
-            let line = |offset: u32| sources.get(0).position(offset as usize).0 as i64;
+            let line = |offset: u32| sources.get(0).line(offset as usize) as i64;
             let lines: NumberSet = spans.iter().map(|span| (line(span.start), line(span.start))).collect();
             let lines = if doubt == Doubt::Prose { across_blanks(&lines, &sources.get(0).text) } else { lines };
             let (headline, help) = doubt.wording();

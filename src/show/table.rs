@@ -90,7 +90,7 @@ impl View<'_> {
         let (Form::List(cells), false) = (&row.cell.form, table.columns.is_empty()) else {
             return Vec::from_iter(whole);
         };
-        let line = |span: Span| (span.source, self.sources.get(span.source).position(span.start as usize).0);
+        let line = |span: Span| (span.source, self.sources.get(span.source).line(span.start as usize));
         // What an added column starts with is marked once, in the header.
         let own = || table.columns.iter().zip(cells).filter(|(column, cell)| line(column.span) != line(cell.span));
         if whole.is_none() || own().all(|(_, cell)| cell.span.source == row.span.source) {
