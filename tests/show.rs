@@ -5,9 +5,9 @@ use rollbook::{Memory, Rulebook};
 use crate::support::{Folder, load, rollbook};
 
 const FILES: [(&str, &str); 3] = [
-    ("base.toml", include_str!("fixtures/show/base.toml")),
-    ("ours.toml", include_str!("fixtures/show/ours.toml")),
-    ("crew.toml", include_str!("fixtures/show/crew.toml")),
+    ("base.toml", include_str!("show/base.toml")),
+    ("ours.toml", include_str!("show/ours.toml")),
+    ("crew.toml", include_str!("show/crew.toml")),
 ];
 
 fn changed(procedure: &str) -> Rulebook {
