@@ -43,6 +43,12 @@ fn a_one_in_a_million_row_is_followed_through_a_long_procedure() {
 }
 
 #[test]
+fn a_lookup_after_a_costly_step_is_still_tried() {
+    let rule = "include = ['basic/character']\n[change.tables.saving_throws]\nremove = ['Thief']";
+    assert_eq!(messages(rule), ["table `saving_throws` has no row for 'Thief'"]);
+}
+
+#[test]
 fn a_result_behind_twenty_tables_is_found() {
     let mut text = "[tables.t20]\nrows = ['Rare']\n[tables.price.rows]\nCommon = 1\n".to_owned();
     for depth in 0..20 {
