@@ -307,7 +307,10 @@ fn npcs_are_legal() {
     });
     survey(&rulebook, Request::new().set("kind", "Special"), 10_000, &[], |made| {
         check_race(made);
-        made.texts("classes").for_each(|class| _ = level_limit(made, class));
+        let only_for_npcs = |class| {
+            matches!((made.text("race"), class), ("Dwarf" | "Elf" | "Gnome", "Cleric") | ("Halfling", "Druid"))
+        };
+        made.texts("classes").filter(|&class| !only_for_npcs(class)).for_each(|class| _ = level_limit(made, class));
     });
 }
 
