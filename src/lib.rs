@@ -24,6 +24,7 @@
 //! | Roll dice with no file | [`Job::expression`] |
 //! | Use real dice, ask a [`Player`], or see the [`Working`] | [`Job::session`] |
 //! | Print sheets and data | [`Printer`] |
+//! | Find mistakes before play | [`Findings::check`] |
 //! | Guard rules against change | [`Rulebook::snapshot`], [`Rulebook::run_examples`], [`Rulebook::diff`] |
 //! | Turn a pasted table into TOML | [`Import`] |
 //!
