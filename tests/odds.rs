@@ -174,3 +174,8 @@ fn a_fault_on_any_path_is_reported() {
     let error = Job::expression("1 / (d1000 - 1000)").unwrap().odds().unwrap_err();
     assert!(error.to_string().contains("division by zero"));
 }
+
+#[test]
+fn costly_dice_get_fewer_samples() {
+    assert!(of("66323d4!").samples().unwrap() < 1_000);
+}

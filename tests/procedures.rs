@@ -307,9 +307,8 @@ fn npcs_are_legal() {
     });
     survey(&rulebook, Request::new().set("kind", "Special"), 10_000, &[], |made| {
         check_race(made);
-        let only_for_npcs = |class| {
-            matches!((made.text("race"), class), ("Dwarf" | "Elf" | "Gnome", "Cleric") | ("Halfling", "Druid"))
-        };
+        let only_for_npcs =
+            |class| matches!((made.text("race"), class), ("Dwarf" | "Elf" | "Gnome", "Cleric") | ("Halfling", "Druid"));
         made.texts("classes").filter(|&class| !only_for_npcs(class)).for_each(|class| _ = level_limit(made, class));
     });
 }

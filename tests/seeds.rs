@@ -92,7 +92,8 @@ fn steps_items_and_neighbouring_seeds_are_independent() {
     let rulebook = load("steps = [{ name = 'a', value = 'd6' }, { name = 'b', value = 'd6' }]").unwrap();
     let job = rulebook.job(&Request::new()).unwrap();
     let roll = |seed, item, step| job.runner(seed).run(item).unwrap().get(step).unwrap().as_i64().unwrap() as usize - 1;
-    let pairs: [(&str, &dyn Fn(u64) -> (usize, usize)); 4] = [
+    type Pair<'a> = &'a dyn Fn(u64) -> (usize, usize);
+    let pairs: [(&str, Pair); 4] = [
         ("steps", &|n| (roll(1, n, "a"), roll(1, n, "b"))),
         ("items", &|n| (roll(1, 2 * n, "a"), roll(1, 2 * n + 1, "a"))),
         ("seeds", &|n| (roll(2 * n, 0, "a"), roll(2 * n + 1, 0, "a"))),

@@ -77,6 +77,10 @@ impl Sources {
         self.0.len() as u32 - 1
     }
 
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(|source| source.text.len()).sum()
+    }
+
     pub fn get(&self, source: u32) -> &Arc<Source> {
         &self.0[source as usize]
     }

@@ -48,6 +48,10 @@ pub fn compile_library(library: &mut Library, roots: &[u32]) -> Option<(Program,
 
 pub fn compile(rules: &Rules, sources: Sources, problems: &mut Problems) -> Program {
     let mut program = Program { sources, ..Program::default() };
+    // Growing these by doubling would take a tenth of the time of loading.
+    let bytes = program.sources.bytes().min(1 << 20);
+    program.nodes.reserve(bytes / 16);
+    program.heap.reserve(bytes / 16, bytes / 48);
     for procedure in &rules.procedures {
         let (first_table, first_function, first_step) =
             (program.tables.len(), program.functions.len(), program.steps.len());

@@ -113,6 +113,13 @@ impl<'c> Compiler<'c> {
         let landing = table.numbers.numbers(|row| row != NumberIndex::AGAIN && lands(row as usize));
         table.top = rules.faces.as_ref().map_or(landing.highest(), |faces| landing.intersection(faces).highest());
         let one_plain_die = |roll| matches!(self.program.operation(roll), Operation::Dice(dice) if dice.count == 1 && dice.stages.is_empty() && matches!(dice.die, Die::Sides(_)));
+        let sides = weights.iter().sum::<u64>();
+        if table.roll.is_none_or(one_plain_die) && sides <= 1_000 && !table.rolls_again && !table.names_key {
+            let mut rows = (0..).zip(&weights).flat_map(|(row, &weight)| std::iter::repeat_n(row, weight as usize));
+            let row = |side| if table.roll.is_some() { table.numbers.row(side) } else { rows.next() };
+            let with_cell = |row: u32| (row, table.rows[row as usize].constant);
+            table.by_side = (1..=sides as i64).filter_map(row).map(with_cell).collect();
+        }
         if table.roll.map_or(weights.iter().any(|&weight| weight != 1), one_plain_die) {
             let running = weights.iter().scan(0, |total, weight| Some(*total + weight).inspect(|sum| *total = *sum));
             table.chances = Some(running.collect());

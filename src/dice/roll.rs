@@ -22,7 +22,7 @@ pub trait Faces {
 }
 
 impl Dice {
-    #[inline]
+    #[inline(always)]
     pub fn roll(&self, faces: &mut impl Faces) -> Fallible<i64> {
         // The limits on dice and sides keep these totals far from overflow.
         match &self.stages[..] {
@@ -34,7 +34,7 @@ impl Dice {
     }
 
     /// Keeps a few high dice without sorting, whose unpredictable branches cost more than the dice do.
-    #[inline]
+    #[inline(never)]
     fn roll_best(&self, faces: &mut impl Faces) -> Fallible<i64> {
         let mut best = [i64::MIN; 4];
         for _ in 0..self.count {

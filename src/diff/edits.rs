@@ -89,9 +89,9 @@ fn changed_rows(items: Both<Option<&Item>>) -> Vec<RowEdit> {
         [old, new].map(|rows| rows.iter().map(|row| (&row.key, &row.cells)).collect::<Vec<_>>());
     let columns = items.map(|item| item.map_or(&[][..], |item| &item.columns));
     // Only a long table in a wholly new order takes this long, and its diff is then right but not the shortest.
-    let deadline = std::time::Instant::now() + Duration::from_secs(1);
+    let deadline = (old.len() + new.len() > 5_000).then(|| std::time::Instant::now() + Duration::from_secs(1));
     let mut edits = Vec::new();
-    for change in similar::capture_diff_slices_deadline(Algorithm::Patience, &old_words, &new_words, Some(deadline)) {
+    for change in similar::capture_diff_slices_deadline(Algorithm::Patience, &old_words, &new_words, deadline) {
         let (gone, come) = (&old[change.old_range()], &new[change.new_range()]);
         let pairs = || gone.iter().zip(come);
         if change.tag() == DiffTag::Equal {

@@ -206,11 +206,12 @@ impl Counting<'_> {
         Ok(outcomes)
     }
 
+    pub(super) fn count_dice(&mut self, dice: &Dice) -> Fallible<Outcomes> {
+        Ok(dice::count(dice, self.chance.depth, &mut self.budget())?.map(|total| Some(total.into())))
+    }
+
     fn dice_odds(&mut self, dice: &Dice) -> Fallible<Rc<Outcomes>> {
-        let explosions = self.chance.depth;
-        self.remembered(Site::Dice(dice.clone()), Vec::new(), |machine| {
-            Ok(dice::count(dice, explosions, &mut machine.budget())?.map(|total| Some(total.into())))
-        })
+        self.remembered(Site::Dice(dice.clone()), Vec::new(), |machine| machine.count_dice(dice))
     }
 
     fn index_among(&mut self, chances: Chances) -> Fallible<usize> {

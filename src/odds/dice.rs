@@ -17,13 +17,14 @@ pub fn count(dice: &Dice, explosions: usize, budget: &mut Budget) -> Fallible<Di
     let changed = |die: Distribution<i64>, stage: &Stage, budget: &mut Budget| {
         stage.changes.iter().try_fold(die, |die, change| apply(die, change, &plain, explosions, budget))
     };
-    let one = changed(plain.clone(), first, budget)?;
+    let changed_die = (!first.changes.is_empty()).then(|| changed(plain.clone(), first, budget)).transpose()?;
+    let one = changed_die.as_ref().unwrap_or(&plain);
     if later.is_empty() {
-        return pools::sum(&one, dice.count, first.drop_highest..dice.count - first.drop_lowest, budget);
+        return pools::sum(one, dice.count, first.drop_highest..dice.count - first.drop_lowest, budget);
     }
     // Dice that change after some are dropped are no longer alike, so whole hands have to be followed.
     let face = |&side: &u32| one.outcomes[side as usize].0;
-    let hands = pools::hands(&one, dice.count, dice.count - first.drop_lowest, false, budget)?;
+    let hands = pools::hands(one, dice.count, dice.count - first.drop_lowest, false, budget)?;
     let mut hands = regroup(hands, budget, |hand| {
         Distribution::certain(hand[first.drop_highest..].iter().map(face).collect::<Vec<i64>>())
     })?;

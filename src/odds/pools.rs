@@ -11,6 +11,8 @@ use crate::common::problem::Fallible;
 
 /// Indices of a distribution's outcomes.
 pub type Hand = SmallVec<[u32; 8]>;
+/// As many numbers as rolls are kept, which is seldom more than three.
+type Few = SmallVec<[UBig; 3]>;
 
 fn power(base: &UBig, exponent: usize, budget: &mut Budget) -> Fallible<UBig> {
     budget.spend_on_bits(1, base.bit_len().saturating_mul(exponent))?;
@@ -21,15 +23,17 @@ fn power(base: &UBig, exponent: usize, budget: &mut Budget) -> Fallible<UBig> {
 fn showing(rolls: usize, weight: &UBig) -> impl Iterator<Item = UBig> {
     let mut ways = UBig::ONE;
     (0..=rolls).map(move |count| {
-        let next = &ways * (rolls - count) / (count + 1) * weight;
-        std::mem::replace(&mut ways, next)
+        if count > 0 {
+            ways = &ways * (rolls + 1 - count) / count * weight;
+        }
+        ways.clone()
     })
 }
 
 /// The ways to go on from one face, for each number of rolls that have shown a higher one.
 struct Face {
     /// By how many show this face, while that leaves some of the `settled` still open.
-    open: Vec<UBig>,
+    open: Few,
     /// For enough to show it that all are settled, with the rest showing anything lower.
     closing: UBig,
 }
@@ -40,12 +44,11 @@ fn faces<'w>(
     mut lower: UBig,
     rolls: usize,
     settled: usize,
-) -> impl Iterator<Item = Vec<Face>> {
+) -> impl Iterator<Item = SmallVec<[Face; 3]>> {
     // Only these powers are ever needed: each leaves fewer than `settled` rolls for the faces so far.
     let powers = move |base: &UBig| {
         let first = base.pow(rolls + 1 - settled);
-        let mut powers: Vec<UBig> =
-            std::iter::successors(Some(first), |power| Some(power * base)).take(settled).collect();
+        let mut powers: Few = std::iter::successors(Some(first), |power| Some(power * base)).take(settled).collect();
         powers.reverse();
         powers
     };
@@ -54,7 +57,7 @@ fn faces<'w>(
         lower -= weight;
         let below = powers(&lower);
         let face = |higher: usize| {
-            let open: Vec<UBig> = showing(rolls - higher, weight).take(settled - higher).collect();
+            let open: Few = showing(rolls - higher, weight).take(settled - higher).collect();
             let still_open: UBig = open.iter().zip(&below[higher..]).map(|(ways, rest)| ways * rest).sum();
             Face { closing: &at_most[higher] - still_open, open }
         };

@@ -82,6 +82,9 @@ struct State {
     done: Vec<(Task, Option<Value>)>,
 }
 
+/// What is left to do, and which steps are done.
+type Stage = (Rc<[Task]>, Vec<u32>);
+
 struct Walk<'w, 'p> {
     machine: &'w mut Counting<'p>,
     plan: &'w Plan,
@@ -89,14 +92,17 @@ struct Walk<'w, 'p> {
     question_reads: Vec<u32>,
     /// By step.
     planned: Vec<Option<&'w Planned>>,
-    /// The steps that can still be read, by what is left to do and which steps are done.
-    live: FxHashMap<(Rc<[Task]>, Vec<u32>), Rc<FixedBitSet>>,
+    /// The steps that can still be read.
+    live: FxHashMap<Stage, Rc<FixedBitSet>>,
 }
 
 /// The odds of the plan's question, given that all its tests pass. The total is 0 if they never do.
 pub fn count(machine: &mut Counting, plan: &Plan, question: NodeId) -> Fallible<Outcomes> {
     let program = machine.program;
     if plan.steps.is_empty() {
+        if let Operation::Dice(dice) = program.operation(question) {
+            return machine.count_dice(dice);
+        }
         let outcomes = machine.odds_of(question)?;
         machine.chance = Counter::default();
         return Ok(Rc::unwrap_or_clone(outcomes));

@@ -52,6 +52,11 @@ fn too_large(what: String) -> Problem {
 }
 
 impl Heap {
+    pub fn reserve(&mut self, items: usize, symbols: usize) {
+        self.items.reserve(items);
+        Arc::make_mut(&mut self.symbols).reserve(symbols);
+    }
+
     pub fn mark(&self) -> Mark {
         Mark { items: self.items.len(), text: self.text.len() }
     }

@@ -40,6 +40,10 @@ impl Symbols {
         Symbol::new(index, known.folded, text.len())
     }
 
+    pub(super) fn reserve(&mut self, count: usize) {
+        self.known.reserve(count);
+    }
+
     pub(super) fn quoted(&self) -> &Quoted {
         self.quoted.get_or_init(|| Quoted::new(self.known.keys().map(|text| &**text)))
     }

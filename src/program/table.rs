@@ -20,6 +20,8 @@ pub struct Table {
     pub rolls_again: bool,
     /// Running totals of the rows' weights: for an uneven list, and for a table rolled on one plain die.
     pub chances: Option<Vec<u64>>,
+    /// For a small table whose roll is one even chance: the row of each result, and its cell if that is a constant.
+    pub by_side: Vec<(u32, Option<Datum>)>,
     /// Whether the cells can read the key, as their one local name.
     pub names_key: bool,
     pub columns: Slice,

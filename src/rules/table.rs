@@ -160,42 +160,48 @@ impl Table {
     }
 
     pub(super) fn add_rows(&mut self, written: &document::Table, problems: &mut Problems) {
-        let shape = |help: &str| {
-            Err(Problem::new(format!("these rows do not suit table `{}`", written.name))
-                .at(written.name.span)
-                .help(help))
-        };
-        let added = match (self.kind, &written.rows, &written.weights) {
-            (_, None, None) => Ok(()),
-            (Kind::Keyed, Some(Rows::Keyed(rows)), None) => Ok(self.add_keyed(rows, problems)),
+        let advice = match (self.kind, &written.rows, &written.weights) {
+            (_, None, None) => return,
+            (Kind::Keyed, Some(Rows::Keyed(rows)), None) => return self.add_keyed(rows, problems),
             (Kind::Keyed, Some(Rows::Listed(cells)), None) if self.rows.is_empty() => {
-                self.add_for_each_face(cells, problems)
+                let added = self.add_for_each_face(cells, problems);
+                return self.keep(added, problems).unwrap_or_default();
             }
-            (Kind::Keyed, ..) => shape(
-                "write each row as `range = cell` or `name = cell`, under a heading that ends in `.rows]`, with no `weights`",
-            ),
             (Kind::List, Some(Rows::Listed(cells)), None) => {
-                Ok(cells.iter().for_each(|cell| self.push(RowKey::Weight(1.into()), cell, cell.span, problems)))
+                return self.add_listed(cells, std::iter::repeat(1.into()), problems);
             }
             (Kind::List, Some(Rows::Listed(cells)), Some(Rows::Listed(weights))) if cells.len() == weights.len() => {
-                Ok(cells
-                    .iter()
-                    .zip(weights)
-                    .for_each(|(cell, &(weight, _))| self.push(RowKey::Weight(weight), cell, cell.span, problems)))
+                return self.add_listed(cells, weights.iter().map(|&(weight, _)| weight), problems);
             }
-            (Kind::List, None, Some(Rows::Keyed(weights))) => Ok(self.add_weighted(weights, problems)),
-            (Kind::List, _, None) => shape("it is a list, so write `rows = [...]`"),
-            (Kind::List, ..) => shape(
-                "write `rows = [...]` with as many `weights = [...]`, or only `name = weight` lines under `.weights]`",
-            ),
+            (Kind::List, None, Some(Rows::Keyed(weights))) => return self.add_weighted(weights, problems),
             (Kind::Match, Some(Rows::Listed(rows)), None) => {
                 let below = std::mem::take(&mut self.rows);
                 rows.iter().for_each(|row| self.add_match(row, problems));
-                Ok(self.rows.extend(below))
+                return self.rows.extend(below);
             }
-            (Kind::Match, ..) => shape("write `rows = [...]`, each row a list of its keys and then its cells"),
+            (Kind::Keyed, ..) => {
+                "write each row as `range = cell` or `name = cell`, under a heading that ends in `.rows]`, with no `weights`"
+            }
+            (Kind::List, _, None) => "it is a list, so write `rows = [...]`",
+            (Kind::List, ..) => {
+                "write `rows = [...]` with as many `weights = [...]`, or only `name = weight` lines under `.weights]`"
+            }
+            (Kind::Match, ..) => "write `rows = [...]`, each row a list of its keys and then its cells",
         };
-        self.keep(added, problems);
+        let problem = Problem::new(format!("these rows do not suit table `{}`", written.name)).at(written.name.span);
+        self.keep::<()>(Err(problem.help(advice)), problems);
+    }
+
+    fn add_listed(
+        &mut self,
+        cells: &[Arc<Expression>],
+        weights: impl Iterator<Item = Number>,
+        problems: &mut Problems,
+    ) {
+        cells
+            .iter()
+            .zip(weights)
+            .for_each(|(cell, weight)| self.push(RowKey::Weight(weight), cell, cell.span, problems));
     }
 
     fn push(&mut self, key: RowKey, cell: &Arc<Expression>, span: Span, problems: &mut Problems) {

@@ -109,7 +109,7 @@ pub trait Chance: Sized {
     /// Results may be recalled from earlier items instead of being worked out.
     const REMEMBERS: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn dice(machine: &mut Machine<Self>, dice: &Dice, _node: NodeId) -> Fallible<i64> {
         dice.roll(&mut machine.stream)
     }

@@ -47,15 +47,15 @@ impl<'p, C: Chance> Machine<'p, C> {
         match operation {
             Operation::Constant(_) | Operation::Local(_) => self.evaluate(id),
             Operation::Step(step) => C::missing(self, *step),
-            Operation::Dice(dice) => self.roll(dice, id).map(Datum::Whole),
+            Operation::Dice(dice) => self.apart(move |machine| machine.roll(dice, id).map(Datum::Whole)),
             Operation::ComputedDice(dice) => self.computed_dice(dice, id),
             Operation::List(items) => self.list(items).map(Datum::List),
             Operation::Record(keys, values) => Ok(Datum::Record(Fields::new(*keys, self.list(values)?))),
             Operation::ComputedRecord(parts) => self.computed_record(parts),
             Operation::Template(parts) => self.template(parts),
             Operation::Comprehension(comprehension) => self.apart(move |machine| machine.comprehension(comprehension)),
-            Operation::Index(target, key) => self.apart(move |machine| machine.index(*target, *key)),
-            Operation::Read(read) => self.apart(move |machine| machine.read(read, id)),
+            Operation::Index(target, key) => self.index(*target, *key),
+            Operation::Read(read) => self.read(read, id),
             Operation::Has(table, key) => self.has_row(*table, *key),
             Operation::Cells(table) => self.cells(*table),
             Operation::Draw(table, count) => self.draw_rows(*table, *count, id),
@@ -82,7 +82,7 @@ impl<'p, C: Chance> Machine<'p, C> {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn roll(&mut self, dice: &Dice, node: NodeId) -> Fallible<i64> {
         if self.at_highest {
             return dice.highest();
@@ -285,7 +285,13 @@ impl<'p, C: Chance> Machine<'p, C> {
             };
         }
         let (target, key) = (self.evaluate(target)?, self.evaluate(key)?);
-        self.part(target, key)
+        if let (Datum::Record(fields), Datum::Symbol(_)) = (target, key)
+            && fields.keys().len() < 8
+            && let Some(field) = self.heap.field(fields, key)
+        {
+            return Ok(field);
+        }
+        self.apart(move |machine| machine.part(target, key))
     }
 
     /// A field of a record or an item of a list.

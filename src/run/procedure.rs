@@ -28,7 +28,7 @@ struct Progress {
 
 impl<C: Chance> Machine<'_, C> {
     /// Makes one item: the answer to the plan's question, or else the record of its steps.
-    #[inline]
+    #[inline(always)]
     pub fn run_item(&mut self, plan: &Plan, item_key: u64) -> Fallible<Datum> {
         self.begin(item_key);
         let made = self.make_item(plan, item_key);
@@ -38,7 +38,7 @@ impl<C: Chance> Machine<'_, C> {
         made
     }
 
-    #[inline]
+    #[inline(always)]
     fn make_item(&mut self, plan: &Plan, item_key: u64) -> Fallible<Datum> {
         if !plan.steps.is_empty() {
             self.work_limit = limits::WORK + plan.restart_work();
@@ -46,13 +46,13 @@ impl<C: Chance> Machine<'_, C> {
         }
         let Some(question) = plan.question else { return self.outputs(plan) };
         self.stream = Stream::new(item_key);
-        // Dice alone are the commonest question, and take less time to roll than to find through `evaluate`.
-        match self.program.operation(question) {
-            Operation::Dice(dice) => C::dice(self, dice, question)
-                .map(Datum::Whole)
-                .map_err(|problem| problem.or_at(self.program.span(question))),
-            _ => self.evaluate(question),
-        }
+        // Dice and tables alone are the commonest questions, and take less time to roll than to find through `evaluate`.
+        let answer = match self.program.operation(question) {
+            Operation::Dice(dice) => self.roll(dice, question).map(Datum::Whole),
+            Operation::Read(read) => self.read(read, question),
+            _ => return self.evaluate(question),
+        };
+        answer.map_err(|problem| problem.or_at(self.program.span(question)))
     }
 
     #[inline(never)]

@@ -17,7 +17,17 @@ type Column = Option<(Datum, Option<u32>)>;
 impl<'p, C: Chance> Machine<'p, C> {
     #[inline(always)]
     pub(super) fn read(&mut self, read: &Read, node: NodeId) -> Fallible<Datum> {
-        self.watched(Scope::Node(node), |machine| machine.read_column(read, None))
+        let table = self.program.table(read.table);
+        let is_bare_roll = read.keys.is_empty() && read.column.is_none() && !table.by_side.is_empty();
+        if !is_bare_roll || C::COUNTS || C::WATCHES || self.at_highest {
+            return self
+                .apart(move |machine| machine.watched(Scope::Node(node), |machine| machine.read_column(read, None)));
+        }
+        self.work += u64::from(table.roll.is_some());
+        match table.by_side[self.stream.below(table.by_side.len() as u64) as usize] {
+            (_, Some(constant)) => Ok(constant),
+            (row, None) => self.apart(move |machine| machine.cell(table, row, Datum::Null, None)),
+        }
     }
 
     /// `passed` is the column wanted by a table whose row is this whole read.
