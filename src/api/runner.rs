@@ -20,6 +20,12 @@ impl Job {
 }
 
 impl Runner<'_> {
+    /// Says that this is one of several runners at work together, so that it takes a smaller share of memory.
+    pub fn one_of(mut self, runners: usize) -> Self {
+        self.machine.share_memory(runners);
+        self
+    }
+
     /// The result with this number, counted from 0. It is the same whichever others are made, and in whatever order.
     #[inline]
     pub fn run(&mut self, item: u64) -> Result<ValueRef<'_>, Error> {

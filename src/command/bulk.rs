@@ -1,5 +1,6 @@
 //! Printing many results: on every core, in order, and in little memory.
 
+use std::cell::LazyCell;
 use std::io::{self, Write};
 use std::num::NonZero;
 use std::ops::Range;
@@ -11,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rollbook::{Error, Job, Printer, Runner};
 
 /// Output is passed on in pieces of about this size.
-const PIECE_BYTES: usize = 256 << 10;
+const PIECE_BYTES: usize = 128 << 10;
 /// A run shorter than this is over before threads would pay for themselves.
 const ALONE: Duration = Duration::from_millis(20);
 const BEFORE_PROGRESS_BAR: Duration = Duration::from_millis(700);
@@ -20,100 +21,101 @@ const MOST_THREADS: usize = 32;
 /// Some results in order, the number of the next one, and the fault that cut them short.
 type Piece = (Vec<u8>, u64, Option<Error>);
 
-/// Prints items until the range is done or the buffer is full.
-fn fill(runner: &mut Runner, printer: &Printer, items: &mut Range<u64>, buffer: &mut Vec<u8>) -> Result<(), Error> {
-    while buffer.len() < PIECE_BYTES
-        && let Some(item) = items.next()
-    {
-        let (value, sheet) =
-            if printer.wants_sheet() { runner.run_with_sheet(item)? } else { (runner.run(item)?, None) };
-        printer.item(buffer, item, value, sheet.as_ref())?;
-    }
-    Ok(())
+/// Results to be printed.
+pub struct Bulk<'b> {
+    pub job: &'b Job,
+    pub printer: &'b Printer,
+    pub seed: u64,
+    pub count: u64,
+    pub threads: Option<NonZero<usize>>,
 }
 
-/// Prints `buffer` and then the results. What is left in `buffer` is still to be printed.
-pub fn print(
-    job: &Job,
-    printer: &Printer,
-    seed: u64,
-    count: u64,
-    threads: Option<NonZero<usize>>,
-    buffer: &mut Vec<u8>,
-) -> Result<()> {
-    let (started, mut runner, mut items) = (Instant::now(), job.runner(seed), 0..count);
-    let (mut progress, mut bytes) = (Progress { started, count, bar: None }, 0);
-    let threads =
-        || threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get).min(MOST_THREADS);
-    let mut alone = false;
-    while !items.is_empty() {
-        if !alone && started.elapsed() > ALONE {
-            let (threads, done) = (threads(), items.start.max(1));
-            alone = threads == 1;
-            if !alone {
-                bytes += buffer.len();
-                io::stdout().write_all(&std::mem::take(buffer))?;
-                // A batch is what fills one piece, unless that would take longer than the run has so far.
-                let batch = (done * PIECE_BYTES as u64 / bytes.max(1) as u64).clamp(1, done);
-                return share(job, printer, seed, items, batch, threads, progress);
+impl Bulk<'_> {
+    /// Prints `buffer` and then the results. What is left in `buffer` is still to be printed.
+    pub fn print(&self, buffer: &mut Vec<u8>) -> Result<()> {
+        let mut progress = Progress { started: Instant::now(), count: self.count, bar: None };
+        // Counting the cores takes a while, and a short run never needs to.
+        let cores = || std::thread::available_parallelism().ok();
+        let threads = LazyCell::new(|| self.threads.or_else(cores).map_or(1, NonZero::get).min(MOST_THREADS));
+        let (mut runner, mut done, mut bytes) = (self.job.runner(self.seed), 0, 0);
+        while done < self.count && (done == 0 || progress.started.elapsed() < ALONE || *threads == 1) {
+            let mut items = done..self.count.min(done + (done + 1).min(20_000));
+            let fault = self.fill(&mut runner, &mut items, buffer).err();
+            // The results before a fault are printed, however the work was shared out.
+            if buffer.len() >= PIECE_BYTES || (fault.is_some() && items.start > 1) {
+                io::stdout().write_all(buffer)?;
+                bytes += buffer.drain(..).len();
             }
+            fault.map_or(Ok(()), Err)?;
+            done = items.start;
+            progress.reach(done);
         }
-        let mut some = items.start..count.min(items.start + (items.start + 1).min(20_000));
-        let fault = fill(&mut runner, printer, &mut some, buffer).err();
-        // The results before a fault are printed, however the work was shared out.
-        if buffer.len() >= PIECE_BYTES || (fault.is_some() && some.start > 1) {
-            io::stdout().write_all(buffer)?;
-            bytes += buffer.drain(..).len();
+        if done == self.count {
+            return Ok(());
         }
-        fault.map_or(Ok(()), Err)?;
-        items.start = some.start;
-        progress.reach(items.start);
+        drop(runner);
+        // A batch is what fills one piece, unless that would take longer than the run has so far.
+        let batch = (done * PIECE_BYTES as u64 / (bytes + buffer.len()).max(1) as u64).clamp(1, done);
+        io::stdout().write_all(&std::mem::take(buffer))?;
+        let batches = (done..self.count).step_by(batch as usize);
+        self.share(batches.map(|first| first..first.saturating_add(batch).min(self.count)), *threads, progress)
     }
-    Ok(())
-}
 
-/// Deals batches to the threads in turn, and reads them back in the same turn.
-fn share(
-    job: &Job,
-    printer: &Printer,
-    seed: u64,
-    items: Range<u64>,
-    batch: u64,
-    threads: usize,
-    mut progress: Progress,
-) -> Result<()> {
-    let batches =
-        || items.clone().step_by(batch as usize).map(|first| first..first.saturating_add(batch).min(items.end));
-    std::thread::scope(|scope| {
-        let worker = |thread: usize| {
-            let (sender, receiver) = mpsc::sync_channel::<Piece>(2);
-            scope.spawn(move || {
-                let mut runner = job.runner(seed);
-                for mut batch in batches().skip(thread).step_by(threads) {
-                    while !batch.is_empty() {
-                        let mut buffer = Vec::with_capacity(PIECE_BYTES + PIECE_BYTES / 8);
-                        let fault = fill(&mut runner, printer, &mut batch, &mut buffer).err();
-                        if sender.send((buffer, batch.start, fault)).is_err() {
-                            return;
-                        }
-                    }
-                }
-            });
-            receiver
-        };
-        let receivers: Vec<_> = (0..threads).map(worker).collect();
-        for (batch, receiver) in batches().zip(receivers.iter().cycle()) {
-            for (buffer, next, fault) in receiver {
-                io::stdout().write_all(&buffer)?;
-                fault.map_or(Ok(()), Err)?;
-                progress.reach(next);
-                if next == batch.end {
-                    break;
-                }
-            }
+    /// Prints items until the range is done or the buffer is full.
+    fn fill(&self, runner: &mut Runner, items: &mut Range<u64>, buffer: &mut Vec<u8>) -> Result<(), Error> {
+        while buffer.len() < PIECE_BYTES
+            && let Some(item) = items.next()
+        {
+            let (value, sheet) =
+                if self.printer.wants_sheet() { runner.run_with_sheet(item)? } else { (runner.run(item)?, None) };
+            self.printer.item(buffer, item, value, sheet.as_ref())?;
         }
         Ok(())
-    })
+    }
+
+    /// Deals batches to the threads in turn, and reads them back in the same turn.
+    fn share(
+        &self,
+        batches: impl Iterator<Item = Range<u64>> + Clone + Send,
+        threads: usize,
+        mut progress: Progress,
+    ) -> Result<()> {
+        // The allocator's huge pages make starting quicker, but would cost each thread 6 MB that it does not use.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::thread::disable_transparent_huge_pages(true);
+        std::thread::scope(|scope| {
+            let worker = |thread: usize| {
+                let ((sender, receiver), own) = (mpsc::sync_channel(2), batches.clone().skip(thread).step_by(threads));
+                scope.spawn(move || self.work(self.job.runner(self.seed).one_of(threads), own, &sender));
+                receiver
+            };
+            let receivers: Vec<_> = (0..threads).map(worker).collect();
+            for (batch, receiver) in batches.zip(receivers.iter().cycle()) {
+                for (buffer, next, fault) in receiver {
+                    io::stdout().write_all(&buffer)?;
+                    fault.map_or(Ok(()), Err)?;
+                    progress.reach(next);
+                    if next == batch.end {
+                        break;
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// One thread's part. It ends early if nobody is reading any more.
+    fn work(&self, mut runner: Runner, batches: impl Iterator<Item = Range<u64>>, sender: &mpsc::SyncSender<Piece>) {
+        for mut batch in batches {
+            while !batch.is_empty() {
+                let mut buffer = Vec::with_capacity(PIECE_BYTES + PIECE_BYTES / 8);
+                let fault = self.fill(&mut runner, &mut batch, &mut buffer).err();
+                if sender.send((buffer, batch.start, fault)).is_err() {
+                    return;
+                }
+            }
+        }
+    }
 }
 
 struct Progress {

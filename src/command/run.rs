@@ -10,8 +10,9 @@ use clap::{Args, ValueEnum};
 use rand::TryRng;
 use rollbook::{Disk, Format, Job, Player, Printer, Session, Template};
 
+use super::bulk::Bulk;
 use super::options::{Asked, Conditions, HouseRules};
-use super::{bulk, prompts, tell};
+use super::{prompts, tell};
 
 /// Run a procedure and print its sheet
 #[derive(Args)]
@@ -179,7 +180,8 @@ impl Rolling {
             let session = self.dice.iter().fold(job.session(seed), |session, faces| session.dice(faces.0.clone()));
             settings = self.print_session(player.into_iter().fold(session, Session::player), &printer, &mut buffer)?;
         } else {
-            bulk::print(job, &printer, seed, self.count.unwrap_or(1), self.threads, &mut buffer)?;
+            Bulk { job, printer: &printer, seed, count: self.count.unwrap_or(1), threads: self.threads }
+                .print(&mut buffer)?;
         }
         printer.end(&mut buffer);
         io::stdout().write_all(&buffer)?;

@@ -22,7 +22,7 @@ pub struct Die {
     pub faces: NumberSet,
     /// Where the text names it.
     pub span: Option<Span>,
-    /// Whether the text adds something to it, as in `2d6 + Charisma`, so that rows beyond it can come up.
+    /// Whether the text adds something to it, as in `2d6 + bonus`, so that rows beyond it can come up.
     pub modified: bool,
 }
 

@@ -80,7 +80,7 @@ impl<'p, C: Chance> Machine<'p, C> {
     }
 
     /// Does `work` in a function of its own. Rust returns a `Result` through memory but a bare datum in registers,
-    /// and that is a fifth of the interpreter's time, so a fault is handed over on the side.
+    /// and the difference shows at every node, so a fault is handed over on the side.
     #[inline(always)]
     pub(super) fn apart(&mut self, work: impl FnOnce(&mut Self) -> Fallible<Datum>) -> Fallible<Datum> {
         match self.outlined(work) {

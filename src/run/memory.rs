@@ -118,6 +118,8 @@ pub struct Memory {
     /// Nothing needs doing before this item.
     rest_until: u64,
     used: usize,
+    /// How many other runners share the room.
+    others: usize,
     /// Work that has been charged for recalled results, and so not really done.
     recalled: u64,
 }
@@ -155,6 +157,10 @@ impl Memory {
 }
 
 impl<C: Chance> Machine<'_, C> {
+    pub fn share_memory(&mut self, runners: usize) {
+        self.memory.others = runners.saturating_sub(1);
+    }
+
     /// Moves the last item's results below the floor.
     #[inline(never)]
     pub(super) fn tend_memory(&mut self) {
@@ -255,7 +261,8 @@ impl<C: Chance> Machine<'_, C> {
         let (result, charged, cost) = self.timed(work)?;
         let (memory, heap) = (&mut self.memory, &self.heap);
         let size: u64 = key.iter().map(|&input| heap.size(input)).sum();
-        let has_room = memory.used + memory.kept.size() < ROOM && size + heap.size(result) <= LARGEST;
+        let has_room =
+            memory.used + memory.kept.size() < ROOM / (1 + memory.others / 2) && size + heap.size(result) <= LARGEST;
         let (allowance, site) = (memory.allowance(), &mut memory.sites[index as usize]);
         let mut loss = site.lookup() + FAR + size.min(LARGEST) as i64 / 2;
         memory.sighted.grow(SIGHTINGS);
