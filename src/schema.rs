@@ -79,10 +79,12 @@ fn file(key: &str) -> Value {
         "change" => object(&[keys::CHANGE], change),
         "labels" => json!({ "type": "object", "additionalProperties": text() }),
         "sheet" => object(&[keys::SHEET], plain),
-        "examples" => list(
-            object(&[keys::EXAMPLE], example),
-            json!({ "anyOf": [{ "required": ["expect"] }, { "required": ["refused"] }] }),
-        ),
+        "examples" => {
+            let expects = json!({ "anyOf": [{ "required": ["expect"] }, { "required": ["refused"] }] });
+            let mut examples = list(object(&[keys::EXAMPLE], example), expects);
+            examples["type"] = json!(["array", "string"]);
+            examples
+        }
         _ => plain(key),
     }
 }

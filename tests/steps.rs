@@ -176,6 +176,20 @@ fn a_setting_that_a_called_procedure_refuses_starts_the_caller_over() {
 }
 
 #[test]
+fn a_file_of_examples_is_parsed_only_to_run_them() {
+    let passed = |examples: &str| {
+        let files = Memory::default()
+            .with("a.toml", "examples = 'b.toml'\nsteps = [{ name = 'a', value = 1 }]")
+            .with("b.toml", examples);
+        let outcomes = Rulebook::load_with(&files, "a.toml", [""; 0]).unwrap().run_examples();
+        outcomes.iter().map(|(_, outcome)| outcome.is_ok()).collect::<Vec<_>>()
+    };
+    assert_eq!(passed("examples = [{ expect.a = 1 }, { expect.a = 2 }]"), [true, false]);
+    assert_eq!(passed("not TOML"), [false]);
+    assert_eq!(passed("change.steps.a.value = 2\nexamples = [{ expect.a = 1 }]"), [false]);
+}
+
+#[test]
 fn a_copy_with_a_bundled_id_stands_in_for_it() {
     let files = Memory::default()
         .with("copy.toml", "id = 'fayetteville/character'\nsteps = [{ name = 'mine', value = 1 }]")

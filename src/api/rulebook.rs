@@ -46,6 +46,7 @@ impl Rulebook {
         house_rules: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Rulebook, Error> {
         let mut library = Library::new(files);
+        library.puts_off_examples = true;
         let mut roots = Vec::from_iter(library.open(procedure.as_ref()));
         roots.extend(house_rules.into_iter().filter_map(|file| library.open(file.as_ref())));
         Self::from_library(library, &roots)

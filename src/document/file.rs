@@ -55,6 +55,7 @@ impl Decoder<'_> {
                         entries.into_iter().filter_map(|(name, item)| Some((name, self.text(item)?.text))).collect();
                 }
                 "sheet" => document.sheet = self.sheet(item),
+                "examples" if item.get_ref().is_str() => document.examples_file = self.text(item),
                 "examples" => {
                     document.examples = self
                         .list(item, "[[examples]], with two brackets")

@@ -46,7 +46,7 @@ pub const FILE: &[Key] = &[
     key("change", Structure, "Changes to tables, steps and functions defined elsewhere."),
     key("labels", Structure, "Captions for step names and record keys."),
     key("sheet", Structure, "The layout of the sheet."),
-    key("examples", Structure, "Worked examples, run by `rollbook test`."),
+    key("examples", Structure, "Worked examples, run by `rollbook test`, or the path of a file that holds them."),
 ];
 
 #[rustfmt::skip]

@@ -34,6 +34,8 @@ pub struct Library<'f> {
     bytes: usize,
     /// False once a file could not be read, since its missing names would be blamed on other files.
     pub complete: bool,
+    /// Leaves files of examples unparsed, since they are a seventh of the time to a first sheet and no run needs them.
+    pub puts_off_examples: bool,
     pub sources: Sources,
     pub problems: Problems,
 }
@@ -48,6 +50,7 @@ impl<'f> Library<'f> {
             opening: Vec::new(),
             bytes: 0,
             complete: true,
+            puts_off_examples: false,
             sources,
             problems,
         }
@@ -100,14 +103,20 @@ impl<'f> Library<'f> {
             }
             Err(error) => Err(unreadable(&name, &error).of_kind(Kind::WrongCall)),
         };
-        let loaded = found.and_then(|address| self.load(address));
+        let loaded = found.and_then(|address| self.load(address, false));
         self.keep(loaded)
     }
 
     /// Loads what a file names in `include` or `call`.
     pub fn follow(&mut self, reference: &Name) -> Option<u32> {
-        let loaded = self.locate(reference).and_then(|address| self.load(address));
+        let loaded = self.locate(reference).and_then(|address| self.load(address, false));
         self.keep(loaded.map_err(|problem| problem.or_at(reference.span)))
+    }
+
+    fn follow_examples(&mut self, reference: &Name) -> Option<u32> {
+        let loaded = self.locate(reference).and_then(|address| self.load(address, self.puts_off_examples));
+        let checked = loaded.and_then(|file| self.document(file).check_only_examples().map(|()| file));
+        self.keep(checked.map_err(|problem| problem.or_at(reference.span)))
     }
 
     fn keep(&mut self, loaded: Fallible<u32>) -> Option<u32> {
@@ -151,7 +160,7 @@ impl<'f> Library<'f> {
         Ok(Address::Bundled(written))
     }
 
-    fn load(&mut self, address: Address) -> Fallible<u32> {
+    fn load(&mut self, address: Address, put_off: bool) -> Fallible<u32> {
         let (identity, name) = match &address {
             Address::Bundled(name) => (address.clone(), format!("{name}.toml")),
             Address::Path(path) => {
@@ -171,6 +180,14 @@ impl<'f> Library<'f> {
         };
         self.check_limits(text.len())?;
         let file = self.sources.add(name, text);
+        if put_off {
+            self.loaded.push(Loaded {
+                address,
+                document: Document { is_put_off: true, ..Document::default() },
+                includes: Vec::new(),
+            });
+            return Ok(file);
+        }
         let document = Document::parse(file, &self.sources.get(file).text, &mut self.problems);
         self.complete &= document.is_some();
         let document = document.unwrap_or_else(|| Document { is_unread: true, ..Document::default() });
@@ -184,6 +201,8 @@ impl<'f> Library<'f> {
         let references = self.document(file).includes.clone();
         self.loaded[file as usize].includes =
             references.iter().filter_map(|reference| self.follow(reference)).collect();
+        let examples = self.document(file).examples_file.clone().and_then(|reference| self.follow_examples(&reference));
+        self.loaded[file as usize].includes.extend(examples);
         self.opening.pop();
         Ok(file)
     }

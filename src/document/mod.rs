@@ -16,6 +16,7 @@ pub use role::{Role, Survey};
 pub use step::{Content, Entry, Step};
 pub use table::{Rows, Table};
 
+use crate::common::problem::{Fallible, Problem};
 use crate::common::source::{Name, Span};
 use crate::common::value::Value;
 use crate::syntax::Expression;
@@ -41,6 +42,28 @@ pub struct Document {
     pub labels: Vec<(Name, String)>,
     pub sheet: Sheet,
     pub examples: Vec<Example>,
+    /// A file that holds the examples instead.
+    pub examples_file: Option<Name>,
+    /// This is such a file, and has been read but not parsed.
+    pub is_put_off: bool,
+}
+
+impl Document {
+    /// A run does not parse a file of examples, so a rule in it would silently do nothing.
+    pub fn check_only_examples(&self) -> Fallible<()> {
+        let defined =
+            [self.includes.len(), self.tables.len(), self.functions.len(), self.steps.len(), self.labels.len()];
+        let changed = [
+            self.added_tables.len(),
+            self.changed_tables.len(),
+            self.changed_functions.len(),
+            self.changed_steps.len(),
+        ];
+        if defined == [0; 5] && changed == [0; 4] && self.title.is_none() && self.examples_file.is_none() {
+            return Ok(());
+        }
+        Err(Problem::new("a file of examples can hold only examples").help("move the rest to a file in `include`"))
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -5,7 +5,7 @@ use super::{Procedure, Rules};
 use crate::common::limits;
 use crate::common::problem::Problem;
 use crate::common::source::{Name, Span};
-use crate::document::{Example, Library};
+use crate::document::Library;
 
 struct Call {
     reference: Name,
@@ -35,21 +35,22 @@ impl Rules {
         assembler.procedure(roots[0], layers);
         let Assembler { layering, procedures, .. } = assembler;
         layering.finish(&mut library.problems);
-        let mut examples = Vec::new();
-        gather_examples(library, roots[0], &mut Vec::new(), &mut examples);
-        Rules { procedures, examples }
+        let mut parts = Vec::new();
+        gather_parts(library, roots[0], &mut parts);
+        let examples = parts.iter().flat_map(|&file| &library.document(file).examples).cloned().collect();
+        parts.retain(|&file| library.document(file).is_put_off);
+        Rules { procedures, examples, example_files: parts }
     }
 }
 
-/// A file's examples and those of its untitled parts. A titled file's examples are about its own rules, not ours.
-fn gather_examples(library: &Library, file: u32, seen: &mut Vec<u32>, examples: &mut Vec<Example>) {
-    seen.push(file);
+/// A file and its untitled parts. The examples of a titled file are about its own rules, not ours.
+fn gather_parts(library: &Library, file: u32, parts: &mut Vec<u32>) {
     for &included in library.includes(file) {
-        if library.document(included).title.is_none() && !seen.contains(&included) {
-            gather_examples(library, included, seen, examples);
+        if library.document(included).title.is_none() && !parts.contains(&included) {
+            gather_parts(library, included, parts);
         }
     }
-    examples.extend_from_slice(&library.document(file).examples);
+    parts.push(file);
 }
 
 impl Assembler<'_, '_> {

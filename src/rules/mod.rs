@@ -47,6 +47,8 @@ pub struct Procedure {
 pub struct Rules {
     pub procedures: Vec<Procedure>,
     pub examples: Vec<Example>,
+    /// Files with further examples, which have not been parsed.
+    pub example_files: Vec<u32>,
 }
 
 impl Procedure {

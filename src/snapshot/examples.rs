@@ -3,16 +3,28 @@
 use crate::api::Rulebook;
 use crate::common::diagnostic::Error;
 use crate::common::problem::{Fallible, Kind, Problem, Problems};
+use crate::common::source::Span;
 use crate::common::text;
 use crate::compile::Compiler;
-use crate::document::Example;
+use crate::document::{Document, Example};
 use crate::program::{NodeId, Program, Shapes};
 use crate::run::{Guided, Machine, Plan, Planned, Setting, Stream};
 
 impl Rulebook {
     /// Runs the worked examples of the loaded file. Gives each one's name, and how it failed if it did.
     pub fn run_examples(&self) -> Vec<(String, Result<(), Error>)> {
-        let mut program = Program::clone(&self.program);
+        let (mut program, mut examples, mut outcomes) =
+            (Program::clone(&self.program), self.rules.examples.clone(), Vec::new());
+        for &file in &self.rules.example_files {
+            let (source, mut problems) = (program.sources.get(file), Problems::default());
+            let document = Document::parse(file, &source.text, &mut problems).unwrap_or_default();
+            problems.keep(document.check_only_examples().map_err(|problem| problem.at(Span::new(file, 0..0))));
+            if problems.has_errors() {
+                outcomes.push((source.name.to_string(), Err(Error::new(problems.0, &program.sources))));
+            } else {
+                examples.extend(document.examples);
+            }
+        }
         let run = |example: &Example| {
             let mut problems = Problems::default();
             let mut compiler = Compiler::new(&self.rules.procedures, &mut program, &mut problems);
@@ -27,7 +39,8 @@ impl Rulebook {
                 if problems.has_errors() { Err(Error::new(problems.0, &program.sources)) } else { Ok(()) },
             )
         };
-        self.rules.examples.iter().map(run).collect()
+        outcomes.extend(examples.iter().map(run));
+        outcomes
     }
 }
 

@@ -58,40 +58,51 @@ local function character()
   }
 end
 
--- Takes each row's highest roll and its result in turn, and gives the result of every roll from 1 to 100.
----@param rows (integer|string|table)[]
----@return (string|table)[]
-local function percentile(rows)
-  local results = {}
-  for index = 1, #rows, 2 do
-    for roll = #results + 1, rows[index] do
-      results[roll] = rows[index + 1]
-    end
-  end
-  return results
-end
-
-local FIRST = percentile({
+-- Each table has a row's highest roll and then its result, for each row in turn.
+local FIRST = {
   30, "Eagle-Winged Human", 36, "Bat-Winged Human", 66, "Centaur", 86, "Werewolf",
   94, "Werebear", 96, "Werelion", 98, "Wereboar", 100, "Other Were",
-})
-local SECOND = percentile({
+}
+local SECOND = {
   20, "Common Troll", 44, "Common Ogre", 56, "Cave Troll", 67, "Hill Troll", 78, "Frost Giant",
   84, "Fire Giant", 90, "Hill Giant", 96, "Storm Giant", 100, "Mountain Ogre",
-})
-local THIRD = percentile({
+}
+local THIRD = {
   25, "Ogre Mage", 45, "Mountain Troll", 70, "Cave Giant", 99, "Stone Giant",
-  100, percentile({ 2, "Hellmarch Troll Mage", 100, "Hellmarch Troll" }),
-})
-local RACES = percentile({
+  100, { 2, "Hellmarch Troll Mage", 100, "Hellmarch Troll" },
+}
+local RACES = {
   80, "Human", 86, "Elf", 92, "Dwarf", 95, "Hobbit", 97, "Gnome",
-  100, percentile({ 65, FIRST, 95, SECOND, 100, THIRD }),
-})
+  100, { 65, FIRST, 95, SECOND, 100, THIRD },
+}
+
+---@param rows table
+---@return string
+local function search(rows)
+  local roll, at = random(100), 1
+  while rows[at] < roll do at = at + 2 end
+  local result = rows[at + 1]
+  return type(result) == "string" and result or search(result)
+end
+
+-- The same table with a slot for every roll, as someone who was tuning it would lay it out.
+---@param rows table
+---@return table
+local function spread(rows)
+  local slots = {}
+  for at = 1, #rows, 2 do
+    local result = type(rows[at + 1]) == "table" and spread(rows[at + 1]) or rows[at + 1]
+    for roll = #slots + 1, rows[at] do slots[roll] = result end
+  end
+  return slots
+end
+
+local RACE_SLOTS = spread(RACES)
 
 ---@return string
-local function race()
+local function slot()
   ---@type string|table
-  local result = RACES
+  local result = RACE_SLOTS
   repeat
     result = result[random(100)]
   until type(result) == "string"
@@ -108,7 +119,12 @@ end
 
 ---@param count integer
 function peer.races(count)
-  for _ = 1, count do peer.last = race() end
+  for _ = 1, count do peer.last = search(RACES) end
+end
+
+---@param count integer
+function peer.race_slots(count)
+  for _ = 1, count do peer.last = slot() end
 end
 
 return peer

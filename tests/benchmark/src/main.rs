@@ -84,7 +84,8 @@ fn evaluator(source: &str) -> xdy::Evaluator {
 fn procedures() -> Result<()> {
     let race = Rulebook::load("fayetteville/character")?.job(&Request::new().expression("@race"))?;
     if cfg!(feature = "luajit") {
-        compare("race table", 2.0, items(&race), vec![(LUA, lua("races")?)]);
+        compare("race table, Lua rows of ranges", 2.0, items(&race), vec![(LUA, lua("races")?)]);
+        compare("race table, Lua slot for each roll", 2.0, items(&race), vec![(LUA, lua("race_slots")?)]);
     }
     let reference = Rulebook::load("tests/benchmark/reference.toml")?.job(&Request::new())?;
     let target = if cfg!(feature = "luajit") { 1.0 } else { 2.0 };
