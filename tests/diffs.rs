@@ -182,7 +182,7 @@ fn a_sampled_change_is_found_and_marked() {
 
 #[test]
 fn a_longer_list_of_the_same_items_moves_only_its_length() {
-    let base = "steps = [{ name = 'band', value = 'repeat(3, {hp: d1000000000 > 500000000})' }]";
+    let base = "steps = [{ name = 'band', value = 'repeat(3, {hp: d1000000000 + 1 > 500000000})' }]";
     let diff = diff_of(base, "change.steps.band.value = 'original + original'", &Request::new(), 1);
     assert_eq!(diff.moved().collect::<Vec<_>>(), ["band"]);
     assert!(diff.render(false).contains("band  mean length  ~3.0  →  ~6.0"), "{}", diff.render(false));

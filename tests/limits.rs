@@ -98,6 +98,8 @@ fn work() {
 fn files() {
     file_is_refused(&"# padding\n".repeat(2_000_000), "larger than 16 MB");
     file_is_refused(&format!("a = {}", "[".repeat(100_000)), "nest too deeply");
+    file_is_refused(&format!("tables.t.rows = [{}]", "1,".repeat(4_000_000)), "keys, values and operators");
+    file_is_refused(&format!("tables.t.rows = [{}'{{nope}}']", "1,".repeat(100_000)), "a.toml:1:200020");
     file_is_refused("include = ['a.toml']", "in a circle");
     file_is_refused("steps = [{ name = 'a', call = 'a.toml' }]", "calls itself");
     let folder = Folder::new();

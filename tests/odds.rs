@@ -179,3 +179,12 @@ fn a_fault_on_any_path_is_reported() {
 fn costly_dice_get_fewer_samples() {
     assert!(of("66323d4!").samples().unwrap() < 1_000);
 }
+
+#[test]
+fn a_huge_die_against_a_number_is_exact() {
+    for (test, chance) in
+        [("== 1", "1/1000000000"), ("> 250000000", "3/4"), ("<= 0 or d2 == 1", "1/2"), ("!= -5", "1/1")]
+    {
+        assert_eq!(fraction(&of(&format!("d1000000000 {test}")), true), chance, "{test}");
+    }
+}

@@ -4,11 +4,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::problem::{Kind, Problem};
 use super::source::{Source, Sources};
 use super::text;
+
+const LONGEST_LINE: usize = 30_000;
 
 /// One mistake or warning, with where it is and what to write instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +27,15 @@ struct Label {
     source: Arc<Source>,
     range: Range<usize>,
     text: String,
+}
+
+impl Label {
+    /// Drawing takes time for each character of the line, which for a whole table on one line is too long.
+    fn is_drawable(&self) -> bool {
+        let (before, after) = self.source.text.as_bytes().split_at(self.range.start);
+        let before = before.iter().rev().take(LONGEST_LINE).take_while(|&&byte| byte != b'\n').count();
+        before + after.iter().take(LONGEST_LINE).take_while(|&&byte| byte != b'\n').count() < LONGEST_LINE
+    }
 }
 
 impl Diagnostic {
@@ -72,8 +83,13 @@ impl Diagnostic {
     /// The full report with its marked source lines, in terminal colours if asked.
     pub fn render(&self, colour: bool) -> String {
         let level = if self.kind == Kind::Warning { Level::WARNING } else { Level::ERROR };
+        let (drawn, named) = if self.labels.iter().all(Label::is_drawable) {
+            (&self.labels[..], &[][..])
+        } else {
+            (&[][..], &self.labels[..])
+        };
         let mut files: Vec<&Arc<Source>> = Vec::new();
-        for label in &self.labels {
+        for label in drawn {
             if !files.contains(&&label.source) {
                 files.push(&label.source);
             }
@@ -90,6 +106,10 @@ impl Diagnostic {
             let snippet = Snippet::source(&excerpt.text).line_start(excerpt.line).path(text::printable(&source.name));
             group = group.element(snippet.annotations(annotations));
         }
+        group = group.elements(named.iter().map(|label| {
+            let (line, column) = label.source.position(label.range.start);
+            Origin::path(text::printable(&label.source.name)).line(line).char_column(column)
+        }));
         group = group.elements(self.notes.iter().map(|note| Level::NOTE.message(note)));
         group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])

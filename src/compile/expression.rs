@@ -11,6 +11,9 @@ use crate::syntax::{self, Amount, DiceTerm, Expression, Form, Operator, Sides};
 
 impl<'c> Compiler<'c> {
     pub(super) fn expression(&mut self, expression: &'c Expression) -> NodeId {
+        if self.is_too_large(expression.span) {
+            return self.add(Operation::Constant(Datum::Unset), expression.span);
+        }
         if let (Form::Name(name), Some(original)) = (&expression.form, self.original)
             && name == "original"
             && !self.locals.contains(&"original")

@@ -246,18 +246,18 @@ impl<'c> Compiler<'c> {
     fn formula(&mut self, formula: &'c Formula) -> NodeId {
         let outer = (self.original, self.height);
         (self.original, self.height) = (formula.original.as_deref(), self.height + formula.expression.height);
-        let was_too_large = self.too_large;
-        self.too_large |= self.height > 2 * limits::OPERATOR_DEPTH || self.program.nodes.len() > limits::NODES;
-        let node = if was_too_large {
-            self.add(Operation::Constant(Datum::Unset), formula.written)
-        } else if self.too_large {
-            let help = "use `original` once in a change, naming it with `let` if need be";
-            self.refuse(Problem::new("these rules are too large").help(help), formula.written)
-        } else {
-            self.expression(&formula.expression)
-        };
+        let node = self.expression(&formula.expression);
         (self.original, self.height) = outer;
         node
+    }
+
+    fn is_too_large(&mut self, span: Span) -> bool {
+        if !self.too_large && (self.height > 2 * limits::OPERATOR_DEPTH || self.program.nodes.len() > limits::NODES) {
+            let help = "load fewer rules at once, and use `original` only once in a change";
+            self.problems.report(Problem::new("these rules are too large").at(span).help(help));
+            self.too_large = true;
+        }
+        self.too_large
     }
 
     fn add(&mut self, operation: Operation, span: Span) -> NodeId {

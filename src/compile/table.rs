@@ -6,7 +6,6 @@ use crate::common::number_set::NumberSet;
 use crate::common::problem::{Fallible, Kind, Problem};
 use crate::common::source::Span;
 use crate::common::value::Value;
-use crate::dice::Die;
 use crate::program::{Datum, NumberIndex, Operation, Pattern, Row, Table};
 use crate::rules::{self, RowKey, TableKind};
 use crate::syntax::{Expression, Form};
@@ -112,7 +111,8 @@ impl<'c> Compiler<'c> {
         table.rollable = Some((0..weights.len()).filter(|&at| lands(at)).count());
         let landing = table.numbers.numbers(|row| row != NumberIndex::AGAIN && lands(row as usize));
         table.top = rules.faces.as_ref().map_or(landing.highest(), |faces| landing.intersection(faces).highest());
-        let one_plain_die = |roll| matches!(self.program.operation(roll), Operation::Dice(dice) if dice.count == 1 && dice.stages.is_empty() && matches!(dice.die, Die::Sides(_)));
+        let one_plain_die =
+            |roll| matches!(self.program.operation(roll), Operation::Dice(dice) if dice.plain_sides().is_some());
         let sides = weights.iter().sum::<u64>();
         if table.roll.is_none_or(one_plain_die) && sides <= 1_000 && !table.rolls_again && !table.names_key {
             let mut rows = (0..).zip(&weights).flat_map(|(row, &weight)| std::iter::repeat_n(row, weight as usize));

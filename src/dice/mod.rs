@@ -185,6 +185,11 @@ impl Dice {
         Ok(())
     }
 
+    /// The sides, if this is one numbered die with no modifier.
+    pub fn plain_sides(&self) -> Option<i64> {
+        if let (1, Die::Sides(sides), []) = (self.count, &self.die, &self.stages[..]) { Some(*sides) } else { None }
+    }
+
     /// How many dice count toward the total.
     pub fn kept(&self) -> usize {
         self.count - self.stages.iter().map(|stage| stage.drop_lowest + stage.drop_highest).sum::<usize>()

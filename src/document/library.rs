@@ -32,6 +32,7 @@ pub struct Library<'f> {
     /// The files whose includes are being followed.
     opening: Vec<u32>,
     bytes: usize,
+    marks: usize,
     /// False once a file could not be read, since its missing names would be blamed on other files.
     pub complete: bool,
     /// Leaves files of examples unparsed, since they are a seventh of the time to a first sheet and no run needs them.
@@ -49,6 +50,7 @@ impl<'f> Library<'f> {
             known: FxHashMap::default(),
             opening: Vec::new(),
             bytes: 0,
+            marks: 0,
             complete: true,
             puts_off_examples: false,
             sources,
@@ -178,7 +180,7 @@ impl<'f> Library<'f> {
                 &name,
             )?,
         };
-        self.check_limits(text.len())?;
+        self.check_limits(&name, &text)?;
         let file = self.sources.add(name, text);
         if put_off {
             self.loaded.push(Loaded {
@@ -207,8 +209,9 @@ impl<'f> Library<'f> {
         Ok(file)
     }
 
-    fn check_limits(&mut self, bytes: usize) -> Fallible<()> {
-        self.bytes += bytes;
+    fn check_limits(&mut self, name: &str, text: &str) -> Fallible<()> {
+        self.bytes += text.len();
+        self.marks += text.bytes().filter(|byte| matches!(byte, b'('..=b'/' | b'=' | b'[' | b'{')).count();
         let message = match () {
             _ if self.opening.len() > limits::INCLUDE_DEPTH => {
                 format!("includes nest more than {} deep", limits::INCLUDE_DEPTH)
@@ -216,6 +219,13 @@ impl<'f> Library<'f> {
             _ if self.loaded.len() >= limits::FILES => format!("this loads more than {} files", limits::FILES),
             _ if self.bytes > limits::LOADED_BYTES => {
                 format!("this loads more than {} MB of files", limits::LOADED_BYTES >> 20)
+            }
+            _ if self.marks > limits::LOADED_MARKS => {
+                let problem = Problem::new(format!(
+                    "`{name}` brings this to more than {} keys, values and operators",
+                    limits::LOADED_MARKS
+                ));
+                return Err(problem.help("load fewer rows at once"));
             }
             _ => return Ok(()),
         };

@@ -1,13 +1,14 @@
-//! Questions about many rolls that do not depend on their order, and so need no list of every sequence.
+//! Questions that need no list of every roll: mostly those about many rolls whose order does not matter.
 
 use std::rc::Rc;
 
 use super::counter::{Counting, Outcomes};
-use super::distribution::{Distribution, check_outcomes};
+use super::distribution::{Distribution, Tally, check_outcomes};
 use super::pools;
 use crate::common::problem::Fallible;
 use crate::common::value::Value;
 use crate::program::{Builtin, Clause, Comprehension, Datum, NodeId, Operation, Program};
+use crate::syntax::Operator;
 
 /// `repeat` or `pool`, perhaps within `highest` or `lowest`.
 #[derive(Clone, Copy)]
@@ -77,6 +78,9 @@ pub fn count(machine: &mut Counting, node: NodeId) -> Fallible<Option<Outcomes>>
     if let Some(pool) = Pool::at(machine.program, node) {
         return pool.counted(machine)?.map_or(Ok(None), |counted| list(machine, &counted, pool.sorted));
     }
+    if let Operation::Binary(operator, left, right) = *machine.program.operation(node) {
+        return against_a_number(machine, operator, left, right);
+    }
     let Operation::Builtin(builtin, arguments) = machine.program.operation(node) else { return Ok(None) };
     if let Some(pool) = Pool::at(machine.program, arguments[0])
         && matches!((builtin, arguments.len()), (Builtin::Sum | Builtin::Min | Builtin::Max, 1) | (Builtin::Covers, 2))
@@ -91,6 +95,28 @@ pub fn count(machine: &mut Counting, node: NodeId) -> Fallible<Option<Outcomes>>
         }
         _ => Ok(None),
     }
+}
+
+/// One plain die compared with a number has only three cases, however many sides it has.
+fn against_a_number(
+    machine: &mut Counting,
+    operator: Operator,
+    left: NodeId,
+    right: NodeId,
+) -> Fallible<Option<Outcomes>> {
+    use Operator::*;
+    let Operation::Dice(dice) = machine.program.operation(left) else { return Ok(None) };
+    let compares = matches!(operator, Equal | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual);
+    let (true, Some(sides)) = (compares, dice.plain_sides()) else { return Ok(None) };
+    let Some(Datum::Whole(number)) = fixed(machine, right)? else { return Ok(None) };
+    let (below, at_most) = (number.saturating_sub(1).clamp(0, sides), number.clamp(0, sides));
+    let mut tally = Tally::new();
+    for (face, ways) in [(1, below), (number, at_most - below), (sides, sides - at_most)] {
+        let answer = machine.binary(operator, Datum::Whole(face), Datum::Whole(number))?;
+        let (answer, over) = (Some(machine.heap.export(answer)), sides.unsigned_abs().into());
+        tally.add(Some(answer), ways.unsigned_abs().into(), &over, &mut machine.budget())?;
+    }
+    Ok(Some(tally.finish()))
 }
 
 fn list(machine: &mut Counting, pool: &Counted, sorted: bool) -> Fallible<Option<Outcomes>> {

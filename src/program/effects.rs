@@ -23,8 +23,9 @@ struct Direct {
     /// Each step read, with one node that reads it.
     steps: Vec<(u32, NodeId)>,
     uses: Vec<Unit>,
-    /// Directly or not.
+    /// These two are true whether it does so directly or not.
     rolls: bool,
+    reads_steps: bool,
 }
 
 impl Operation {
@@ -115,6 +116,7 @@ impl Program {
                 }
             }
         }
+        self.find_readers(pending.clone(), &users);
         while let Some(unit) = pending.pop() {
             if !self.effects.0[&unit].rolls && self.roots(unit).into_iter().any(|root| self.can_roll_deeply(root)) {
                 self.effects.0.entry(unit).or_default().rolls = true;
@@ -126,11 +128,27 @@ impl Program {
         }
     }
 
+    fn find_readers(&mut self, mut new: Vec<Unit>, users: &FxHashMap<Unit, Vec<Unit>>) {
+        let effects = &mut self.effects.0;
+        new.retain(|unit| {
+            !effects[unit].steps.is_empty() || effects[unit].uses.iter().any(|used| effects[used].reads_steps)
+        });
+        while let Some(unit) = new.pop() {
+            if !std::mem::replace(&mut effects.entry(unit).or_default().reads_steps, true) {
+                new.extend(users.get(&unit).into_iter().flatten());
+            }
+        }
+    }
+
     /// The units that these can set going, themselves included.
     pub fn reach(&self, units: impl IntoIterator<Item = Unit>) -> FxHashSet<Unit> {
+        self.reach_through(units, |_| true)
+    }
+
+    fn reach_through(&self, units: impl IntoIterator<Item = Unit>, matters: impl Fn(&Unit) -> bool) -> FxHashSet<Unit> {
         let (mut seen, mut pending) = (FxHashSet::default(), Vec::from_iter(units));
         while let Some(unit) = pending.pop() {
-            if seen.insert(unit) {
+            if matters(&unit) && seen.insert(unit) {
                 pending.extend_from_slice(self.uses(unit));
             }
         }
@@ -145,8 +163,12 @@ impl Program {
     pub fn reads(&self, roots: &[NodeId]) -> Vec<(u32, NodeId)> {
         let Direct { mut steps, uses, .. } = self.direct(roots);
         if !uses.is_empty() {
-            let mut further: Vec<(u32, NodeId)> =
-                self.reach(uses).iter().flat_map(|unit| &self.effects.0[unit].steps).copied().collect();
+            let mut further: Vec<(u32, NodeId)> = self
+                .reach_through(uses, |unit| self.effects.0[unit].reads_steps)
+                .iter()
+                .flat_map(|unit| &self.effects.0[unit].steps)
+                .copied()
+                .collect();
             further.sort_unstable();
             steps.extend(further);
             steps.sort_by_key(|(step, _)| *step);

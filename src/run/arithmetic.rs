@@ -22,7 +22,7 @@ pub enum Combine {
 
 impl<C: Chance> Machine<'_, C> {
     #[inline(always)]
-    pub(super) fn binary(&mut self, operator: Operator, left: Datum, right: Datum) -> Fallible<Datum> {
+    pub fn binary(&mut self, operator: Operator, left: Datum, right: Datum) -> Fallible<Datum> {
         Ok(match operator {
             Operator::Add => return self.combine(Combine::Add, left, right),
             Operator::Subtract => return self.combine(Combine::Subtract, left, right),

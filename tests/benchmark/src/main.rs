@@ -1,5 +1,6 @@
 //! Rollbook beside its peers: one thread, no working kept. Start it with `tests/benchmark/run`.
 
+mod commands;
 mod timing;
 
 use std::process::{Command, Stdio};
@@ -93,7 +94,7 @@ fn procedures() -> Result<()> {
     Ok(())
 }
 
-fn commands() -> Result<()> {
+fn processes() -> Result<()> {
     const COUNT: u32 = 50_000;
     for (procedure, most) in [("basic/character", 4.0), ("adnd/character", 10.0)] {
         let (name, count) = (format!("{procedure} to JSON Lines"), COUNT.to_string());
@@ -156,6 +157,7 @@ fn main() -> Result<()> {
     }
     dice()?;
     procedures()?;
-    commands()?;
-    odds()
+    processes()?;
+    odds()?;
+    commands::time_all()
 }

@@ -31,7 +31,7 @@ pub fn best(works: &mut [Work]) -> Vec<f64> {
     best
 }
 
-fn written(seconds: f64) -> String {
+pub fn written(seconds: f64) -> String {
     match seconds {
         ..1e-6 => format!("{:.1} ns", seconds * 1e9),
         ..1e-3 => format!("{:.2} us", seconds * 1e6),
