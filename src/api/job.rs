@@ -166,6 +166,7 @@ impl Job {
         self.plan.question.is_none()
     }
 
+    #[cold]
     pub(crate) fn error(&self, problem: Problem) -> Error {
         Error::new([problem], &self.program.sources)
     }

@@ -27,7 +27,7 @@ impl Runner<'_> {
     }
 
     /// The result with this number, counted from 0. It is the same whichever others are made, and in whatever order.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, item: u64) -> Result<ValueRef<'_>, Error> {
         let datum = self
             .machine

@@ -52,12 +52,17 @@ fn faces<'w>(
         powers.reverse();
         powers
     };
-    let mut at_most = powers(&lower);
+    let (mut at_most, mut last_weight, mut opens) = (powers(&lower), None, SmallVec::<[Few; 3]>::new());
     weights.map(move |weight| {
+        // The faces of an ordinary die all weigh the same.
+        if last_weight.replace(weight) != Some(weight) {
+            opens =
+                (0..settled).map(|higher| showing(rolls - higher, weight).take(settled - higher).collect()).collect();
+        }
         lower -= weight;
         let below = powers(&lower);
         let face = |higher: usize| {
-            let open: Few = showing(rolls - higher, weight).take(settled - higher).collect();
+            let open = opens[higher].clone();
             let still_open: UBig = open.iter().zip(&below[higher..]).map(|(ways, rest)| ways * rest).sum();
             Face { closing: &at_most[higher] - still_open, open }
         };

@@ -139,7 +139,7 @@ impl Memory {
     #[inline]
     pub fn is_due(&mut self) -> bool {
         self.items += 1;
-        self.items >= self.rest_until.max(WARM_UP)
+        self.items >= self.rest_until
     }
 
     /// Starts watching, or gives the sites that were dropped another chance.
@@ -173,7 +173,7 @@ impl<C: Chance> Machine<'_, C> {
                 .stored
                 .insert_unique(spread(stored.digest), stored, |stored| spread(stored.digest));
         }
-        if memory.items.is_power_of_two() {
+        if memory.items >= WARM_UP && memory.items.is_power_of_two() {
             memory.review(self.program);
         }
         memory.rest_until = (memory.items + 1).next_power_of_two();

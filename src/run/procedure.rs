@@ -44,18 +44,17 @@ impl<C: Chance> Machine<'_, C> {
             self.work_limit = limits::WORK + plan.restart_work();
             self.run_steps(plan)?;
         }
-        let Some(question) = plan.question else { return self.outputs(plan) };
+        let Some(question) = plan.question else { return self.apart(|machine| machine.outputs(plan)) };
         self.stream = Stream::new(item_key);
         // Dice and tables alone are the commonest questions, and take less time to roll than to find through `evaluate`.
         let answer = match self.program.operation(question) {
             Operation::Dice(dice) => self.roll(dice, question).map(Datum::Whole),
             Operation::Read(read) => self.read(read, question),
-            _ => return self.evaluate(question),
+            _ => return self.apart(|machine| machine.evaluate(question)),
         };
         answer.map_err(|problem| problem.or_at(self.program.span(question)))
     }
 
-    #[inline(never)]
     fn outputs(&mut self, plan: &Plan) -> Fallible<Datum> {
         let (procedure, start) = (&self.program.procedures[plan.procedure], self.scratch.len());
         self.scratch.extend(procedure.outputs.iter().map(|&step| self.values[step as usize]));

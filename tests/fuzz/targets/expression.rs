@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert_eq!(report.value.to_value(), rolled);
     }
     // Odds can take seconds, so only a share of the inputs are asked for them.
-    if text.len() % 8 == 0
+    if text.len().is_multiple_of(8)
         && let Ok(odds) = job.odds()
     {
         assert!(

@@ -5,7 +5,7 @@ use rollbook::{Import, Memory, Rulebook};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let name = ["a.md", "a.csv", "a.tsv", "a.txt", "-"][bytes.len() % 5];
-    match Import::read(name, bytes, (bytes.len() % 7 == 0).then_some("d6")) {
+    match Import::read(name, bytes, bytes.len().is_multiple_of(7).then_some("d6")) {
         Err(error) => assert!(!error.to_string().is_empty()),
         Ok(import) => {
             assert!(import.warnings.iter().all(|warning| !warning.to_string().is_empty()));
