@@ -10,6 +10,9 @@ use rollbook::{Bundled, printable};
 
 use super::{WrongCall, tell};
 
+/// Which game a newcomer starts from is for the tables to say.
+const STARTER: &str = include_str!("../../tables/starter.txt").trim_ascii();
+
 /// Write a small house rule to start from, or copy a bundled rule set out for editing
 #[derive(Args)]
 #[command(after_help = "\
@@ -22,7 +25,7 @@ pub struct Init {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// The procedure that the house rule builds on: a name from `rollbook list`
-    #[arg(long, value_name = "BUNDLED", default_value = "fayetteville/character")]
+    #[arg(long, value_name = "BUNDLED", default_value = STARTER)]
     from: String,
     /// Copy this procedure instead, with all the files that it includes or calls
     #[arg(long, value_name = "BUNDLED", conflicts_with = "from")]
