@@ -166,6 +166,13 @@ fn csv_of_every_bundled_procedure_is_rectangular() {
 }
 
 #[test]
+fn csv_has_a_column_for_each_of_the_five_saving_throws() {
+    let header = rollbook(&["run", "adnd/character", "--seed", "2", "-n", "0", "--format", "csv"]).output();
+    let saves: Vec<_> = header.split(',').filter_map(|column| column.strip_prefix("saves.")).collect();
+    assert_eq!(saves, ["death", "petrify", "wand", "breath", "spell"]);
+}
+
+#[test]
 fn threads_do_not_change_a_format() {
     for format in ["text", "markdown", "html", "csv"] {
         let run = |threads| print(&["fayetteville/character", "-n", "1500", "--format", format, "--threads", threads]);
