@@ -39,7 +39,7 @@ pub fn check(program: &Program, problems: &mut Problems) {
 fn uses_of(operation: &Operation) -> impl Iterator<Item = Use> {
     let rolled = matches!(operation, Operation::Read(read) if read.keys.is_empty());
     // A draw may be of no rows.
-    let units = operation.units().filter(|_| !matches!(operation, Operation::Draw(..)));
+    let units = operation.units().filter(move |_| !matches!(operation, Operation::Draw(..)));
     units.map(move |unit| (unit, rolled && matches!(unit, Unit::Cells(..))))
 }
 
