@@ -1,12 +1,14 @@
 //! The bundled procedures in bulk, against rules typed here from the books and not read from `tables/`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use rollbook::{Request, Rulebook, Value};
 
 use crate::support::{assert_fits, assert_fits_odds, results};
 
-const RUNS: u64 = 100_000;
+/// Of each procedure. `.ci/run` asks for ten times as many, which takes minutes.
+static RUNS: LazyLock<u64> = LazyLock::new(|| std::env::var("RUNS").map_or(10_000, |runs| runs.parse().unwrap()));
 const ABILITIES: [&str; 6] = ["str", "int", "wis", "dex", "con", "cha"];
 
 /// A result, read by paths such as `abilities.str`.
@@ -190,13 +192,13 @@ fn check_new_adventurer(made: Made) {
 #[test]
 fn adnd_characters_are_legal_and_of_every_kind() {
     let rulebook = load("adnd/character");
-    let seen = survey(&rulebook, Request::new(), RUNS, &["race", "class"], check_new_adventurer);
+    let seen = survey(&rulebook, Request::new(), *RUNS, &["race", "class"], check_new_adventurer);
     // Ten classes and thirteen combinations.
     assert_eq!([seen[0].len(), seen[1].len()], [7, 23]);
     for (name, value) in
         [("method", "II"), ("method", "III"), ("method", "IV"), ("method", "3d6"), ("level", "12"), ("age", "70")]
     {
-        survey(&rulebook, Request::new().set(name, value), 5_000, &[], check_new_adventurer);
+        survey(&rulebook, Request::new().set(name, value), *RUNS / 20, &[], check_new_adventurer);
     }
     let paladins = survey(
         &rulebook,
@@ -212,14 +214,14 @@ fn adnd_characters_are_legal_and_of_every_kind() {
 fn the_purse_pays_for_the_equipment() {
     let request = Request::new().expression("starting_gold - gold == sum([price(item) for item in equipment])");
     assert!(
-        results(&load("adnd/character"), &request, 1, 10_000).iter().all(|balanced| *balanced == Value::Bool(true))
+        results(&load("adnd/character"), &request, 1, *RUNS / 10).iter().all(|balanced| *balanced == Value::Bool(true))
     );
 }
 
 #[test]
 fn campaign_characters_are_legal_and_their_backgrounds_fit_the_odds() {
     let rulebook = load("campaign/character");
-    survey(&rulebook, Request::new(), RUNS, &[], |made| {
+    survey(&rulebook, Request::new(), *RUNS, &[], |made| {
         check_new_adventurer(made);
         made.must(made.list("scores").iter().filter(|score| score.as_i64() > Some(14)).count() >= 2);
         let Value::Record(skills) = made.at("skills") else { panic!("{}", made.0) };
@@ -231,7 +233,7 @@ fn campaign_characters_are_legal_and_their_backgrounds_fit_the_odds() {
         });
     });
     let human = Request::new().set("race", "Human").expression("background");
-    assert_fits_odds(&results(&rulebook, &human, 1, RUNS), &rulebook.job(&human).unwrap().odds().unwrap());
+    assert_fits_odds(&results(&rulebook, &human, 1, *RUNS), &rulebook.job(&human).unwrap().odds().unwrap());
 }
 
 /// The chance of each total of the best three of some dice.
@@ -254,7 +256,7 @@ fn best_three(dice: usize) -> [f64; 19] {
 #[test]
 fn method_v_is_legal_and_fits_its_odds_for_every_class() {
     let rulebook = load("adnd/method-v");
-    let seen = survey(&rulebook, Request::new(), RUNS, &["class"], |made| {
+    let seen = survey(&rulebook, Request::new(), *RUNS, &["class"], |made| {
         check_new_adventurer(made);
         made.must(made.text("class") != "Barbarian" || made.number("movement") == 15);
         made.must(made.text("class") != "Cavalier" || made.text("armor") != "None");
@@ -307,14 +309,14 @@ fn method_v_is_legal_and_fits_its_odds_for_every_class() {
 #[test]
 fn npcs_are_legal() {
     let rulebook = load("adnd/npc");
-    survey(&rulebook, Request::new(), RUNS, &[], |made| {
+    survey(&rulebook, Request::new(), *RUNS, &[], |made| {
         check_race(made);
         made.must(made.text("kind") == "Special" || within(made.scores("rolled"), [6; 6], [15; 6]));
         made.must(!made.list("weapons").is_empty() && (1..100).contains(&made.number("morale")));
     });
     let wizards = Request::new().set("class", "Magic-User").set("level", "12");
-    survey(&rulebook, wizards, 2_000, &[], |made| made.must(made.number("abilities.int") >= 16));
-    survey(&rulebook, Request::new().set("kind", "Special"), 10_000, &[], |made| {
+    survey(&rulebook, wizards, *RUNS / 50, &[], |made| made.must(made.number("abilities.int") >= 16));
+    survey(&rulebook, Request::new().set("kind", "Special"), *RUNS / 10, &[], |made| {
         check_race(made);
         let only_for_npcs =
             |class| matches!((made.text("race"), class), ("Dwarf" | "Elf" | "Gnome", "Cleric") | ("Halfling", "Druid"));
@@ -324,7 +326,7 @@ fn npcs_are_legal() {
 
 #[test]
 fn parties_are_legal_and_can_work_together() {
-    let ranges = survey(&load("adnd/party"), Request::new(), RUNS / 6, &["level_range"], |party| {
+    let ranges = survey(&load("adnd/party"), Request::new(), *RUNS / 6, &["level_range"], |party| {
         let members = party.list("members").iter().map(Made);
         members.clone().for_each(check_adventurer);
         let has = |side| members.clone().any(|member| member.text("alignment").ends_with(side));
@@ -351,7 +353,7 @@ fn parties_are_legal_and_can_work_together() {
 
 #[test]
 fn basic_characters_are_legal() {
-    let seen = survey(&load("basic/character"), Request::new(), RUNS, &["class"], |made| {
+    let seen = survey(&load("basic/character"), Request::new(), *RUNS, &["class"], |made| {
         let (class, scores, rolled) = (made.text("class"), made.scores("abilities"), made.scores("rolled"));
         let die = match class {
             "Magic-User" | "Thief" => 4,
@@ -383,7 +385,7 @@ fn basic_characters_are_legal() {
 fn basic_characters_are_legal_at_every_level() {
     let rulebook = load("basic/character");
     for asked in 1..=14_i64 {
-        survey(&rulebook, Request::new().set("level", asked.to_string()), RUNS / 14, &[], |made| {
+        survey(&rulebook, Request::new().set("level", asked.to_string()), *RUNS / 14, &[], |made| {
             let class = made.text("class");
             let (last, die, fixed) = match class {
                 "Cleric" => (14, 6, 1),
@@ -418,7 +420,7 @@ fn basic_characters_are_legal_at_every_level() {
 fn adnd_casters_fill_each_slot_with_a_spell_that_they_know() {
     let rulebook = load("adnd/character");
     for level in 1..=30_i64 {
-        survey(&rulebook, Request::new().set("level", level.to_string()), 300, &[], |made| {
+        survey(&rulebook, Request::new().set("level", level.to_string()), *RUNS * 3 / 1_000, &[], |made| {
             let Value::Record(lists) = made.at("spells_per_day") else { panic!("{}", made.0) };
             let mut prepared = made.texts("prepared");
             for (list, _) in lists.iter() {
@@ -472,15 +474,15 @@ fn oriental_characters_are_legal() {
     };
     let rulebook = load("oriental/character");
     for level in ["2", "3", "4", "5", "6", "7", "8", "9", "10"] {
-        survey(&rulebook, Request::new().set("level", level), RUNS / 10, &[], check);
+        survey(&rulebook, Request::new().set("level", level), *RUNS / 10, &[], check);
     }
-    let seen = survey(&rulebook, Request::new(), RUNS / 10, &["class"], check);
+    let seen = survey(&rulebook, Request::new(), *RUNS / 10, &["class"], check);
     assert_eq!(seen[0].len(), 13);
 }
 
 #[test]
 fn fayetteville_characters_get_their_modifiers() {
-    survey(&load("fayetteville/character"), Request::new(), RUNS, &[], |made| {
+    survey(&load("fayetteville/character"), Request::new(), *RUNS, &[], |made| {
         let racial = match made.text("race") {
             "Hobbit" => -12,
             "Stone Giant" => 55,
