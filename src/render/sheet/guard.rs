@@ -38,6 +38,8 @@ pub fn refusal(words: impl Into<String>) -> Error {
 
 pub fn environment() -> Environment<'static> {
     let mut environment = Environment::new();
+    // A release has this off by default, and then blames a filter for the misspelt name before it.
+    environment.set_debug(true);
     environment.set_fuel(Some(limits::TEMPLATE_WORK));
     environment.set_recursion_limit(100);
     for (name, depth) in [(TESTS[0], 0), (TESTS[1], 1)] {
