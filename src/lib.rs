@@ -63,6 +63,7 @@ pub use value::{Value, ValueRef};
 
 /// What a program needs only if it manages files of rules, as the `rollbook` command does.
 pub mod tooling {
+    pub use crate::base::matching::{Stretch, stretches};
     pub use crate::base::text::printable;
     pub use crate::load::document::Role;
     pub use crate::tools::schema::schema;

@@ -5,6 +5,7 @@ pub mod diagnostic;
 pub mod english;
 pub mod files;
 pub mod limits;
+pub mod matching;
 pub mod number;
 pub mod number_set;
 pub mod problem;

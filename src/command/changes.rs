@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 use indexmap::IndexSet;
-use similar::{Algorithm, ChangeTag, DiffTag, TextDiff};
+use rollbook::tooling::stretches;
 
 /// Starts the last part of a short snapshot.
 pub const FINGERPRINTS: &str = "\nfingerprints\n";
@@ -15,9 +15,8 @@ pub fn between(old: &str, new: &str) -> String {
     let [old, new] = [old, new].map(|snapshot| snapshot.split_once(FINGERPRINTS).unwrap_or((snapshot, "")));
     let mut report = lines_between(old.0, new.0);
     let [old, new] = [old.1, new.1].map(|prints| Vec::from_iter(prints.split([',', '\n']).map(str::trim)));
-    let changes = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
-    let changes = changes.iter().filter(|change| change.tag() != DiffTag::Equal);
-    let prints = changes.flat_map(|change| old[change.old_range()].iter().chain(&new[change.new_range()]));
+    let changes = stretches(&old, &new).into_iter().filter(|stretch| !stretch.is_same);
+    let prints = changes.flat_map(|change| old[change.old].iter().chain(&new[change.new]));
     let mut parts: IndexSet<&str> = prints.filter_map(|print| Some(print.rsplit_once(' ')?.0)).collect();
     report.lines().filter_map(|line| line.get(2..)?.split(" (").next()).for_each(|shown| _ = parts.shift_remove(shown));
     parts.iter().for_each(|part| _ = writeln!(report, "  {} changed", rollbook::tooling::printable(part)));
@@ -26,19 +25,22 @@ pub fn between(old: &str, new: &str) -> String {
 
 /// Each line is under the heading of its part.
 fn lines_between(old: &str, new: &str) -> String {
-    let diff = TextDiff::configure().algorithm(Algorithm::Patience).diff_lines(old, new);
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.split_inclusive('\n')));
+    let mut lines = Vec::new();
+    for stretch in stretches(&old, &new) {
+        if stretch.is_same {
+            lines.extend(old[stretch.old].iter().map(|line| (' ', 0..2, line.trim_end())));
+        } else {
+            lines.extend(old[stretch.old].iter().map(|line| ('-', 0..1, line.trim_end())));
+            lines.extend(new[stretch.new].iter().map(|line| ('+', 1..2, line.trim_end())));
+        }
+    }
     let (mut report, mut headings, mut shown) = (String::new(), ["", ""], "");
-    for change in diff.iter_all_changes().filter(|change| !change.value().trim().is_empty()) {
-        let (line, tag) = (change.value().trim_end(), change.tag());
-        let (sign, sides) = match tag {
-            ChangeTag::Delete => ('-', 0..1),
-            ChangeTag::Insert => ('+', 1..2),
-            ChangeTag::Equal => (' ', 0..2),
-        };
+    for (sign, sides, line) in lines.into_iter().filter(|(.., line)| !line.is_empty()) {
         if !line.starts_with(' ') {
             headings[sides.clone()].fill(line);
         }
-        if tag != ChangeTag::Equal {
+        if sign != ' ' {
             let heading = headings[sides.start];
             if std::mem::replace(&mut shown, heading) != heading && heading != line {
                 _ = writeln!(report, "  {}", rollbook::tooling::printable(heading));

@@ -1,9 +1,9 @@
 //! The tables, functions and steps that differ, line by line.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use similar::{Algorithm, DiffTag};
 
 use super::Both;
+use crate::base::matching::stretches;
 use crate::load::document::StepKey;
 use crate::tools::outline::{Item, Row, Subject};
 
@@ -47,9 +47,8 @@ fn moved_steps(outlines: Both<&[Item]>, is_shared: impl Fn(&str) -> bool) -> FxH
         let steps = items.iter().filter(|item| matches!(item.subject, Subject::Step(_)));
         steps.map(|item| &*item.heading).filter(|heading| is_shared(heading)).collect::<Vec<_>>()
     });
-    let changes = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-    let changes = changes.iter().filter(|change| change.tag() != DiffTag::Equal);
-    changes.flat_map(|change| &new[change.new_range()]).copied().collect()
+    let changes = stretches(&old, &new).into_iter().filter(|stretch| !stretch.is_same);
+    changes.flat_map(|change| &new[change.new]).copied().collect()
 }
 
 impl Edit {
@@ -89,10 +88,10 @@ fn changed_rows(items: Both<Option<&Item>>) -> Vec<RowEdit> {
         [old, new].map(|rows| rows.iter().map(|row| (&row.key, &row.cells)).collect::<Vec<_>>());
     let columns = items.map(|item| item.map_or(&[][..], |item| &item.columns));
     let mut edits = Vec::new();
-    for change in similar::capture_diff_slices(Algorithm::Patience, &old_words, &new_words) {
-        let (gone, come) = (&old[change.old_range()], &new[change.new_range()]);
+    for stretch in stretches(&old_words, &new_words) {
+        let (gone, come) = (&old[stretch.old], &new[stretch.new]);
         let pairs = || gone.iter().zip(come);
-        if change.tag() == DiffTag::Equal {
+        if stretch.is_same {
             let reweighed = pairs().filter(|(old, new)| old.chance != new.chance);
             edits.extend(
                 reweighed.map(|(old, new)| RowEdit { chances: [old, new].map(share), ..RowEdit::new(None, new) }),
