@@ -90,7 +90,7 @@ impl Target {
 impl Rulebook {
     /// Gives each target a step that adds nothing, after the last that changes it. A run is handed that step's value.
     pub(super) fn open_to_amounts(&mut self, targets: &[(Target, Span)], problems: &mut Problems) {
-        let program = self.program.clone();
+        let (program, mut has_grown) = (self.program.clone(), false);
         for (Target { step, .. }, span) in targets {
             let Some(procedure) = program.procedures.iter().position(|procedure| procedure.steps.contains(step)) else {
                 continue;
@@ -113,8 +113,9 @@ impl Rulebook {
             let entries = vec![Entry { key: StepKey::Add, span: *span, written: *span, content }];
             let (at, block) = (rules.extent(last).end, rules.steps[last].block.clone());
             rules.steps.insert(at, Step { name, entries, block });
+            has_grown = true;
         }
-        if !targets.is_empty() {
+        if has_grown {
             self.program = Arc::new(compile(&self.rules, program.sources.clone(), problems));
         }
     }

@@ -87,6 +87,7 @@ impl Update {
 #[derive(Debug)]
 pub struct Resumed {
     saved: Saved,
+    rulebook: Rulebook,
     job: Job,
     keeping: Arc<Keeping>,
     house_rules: Vec<String>,
@@ -141,20 +142,24 @@ impl Saved {
         Ok(if self.has_carriage_returns { text.replace('\n', "\r\n") } else { text })
     }
 
+    /// The procedure, then its house rules.
+    fn rule_files(&self) -> impl Iterator<Item = &Name> {
+        [&self.file.procedure].into_iter().chain(&self.file.house_rules)
+    }
+
     fn rules(&self, files: &dyn Files, more: &[String]) -> Result<Rulebook, Error> {
         let locate = |name: &str| match bundled::get(name) {
             Some(_) => PathBuf::from(name),
             None => self.path.parent().unwrap_or(&self.path).join(name.replace('\\', "/")),
         };
-        let own = || [&self.file.procedure].into_iter().chain(&self.file.house_rules);
-        for name in own().filter(|name| bundled::get(&name.text).is_none()) {
+        for name in self.rule_files().filter(|name| bundled::get(&name.text).is_none()) {
             if let Err(reason) = files.identify(&locate(&name.text)) {
                 let problem = Problem::new(format!("cannot read `{name}`: {reason}")).at(name.span);
                 let help = "give a name from `rollbook list`, or a path from the folder of this file";
                 return Err(error(&self.path, self.file.document.raw(), problem.help(help)));
             }
         }
-        let house_rules = own().skip(1).map(|name| &name.text).chain(more).map(|name| locate(name));
+        let house_rules = self.rule_files().skip(1).map(|name| &name.text).chain(more).map(|name| locate(name));
         Rulebook::load_with(files, locate(&self.file.procedure.text), house_rules)
     }
 
@@ -162,7 +167,17 @@ impl Saved {
     pub fn resume(&self, files: &dyn Files, update: &Update) -> Result<Resumed, Error> {
         let mut house_rules = update.house_rules.clone();
         house_rules.retain(|new| self.file.house_rules.iter().all(|known| known.text != *new));
-        let (mut rulebook, mut problems) = (self.rules(files, &house_rules)?, Problems::default());
+        self.resume_under(self.rules(files, &house_rules)?, house_rules, update)
+    }
+
+    /// `house_rules` are those that the update brings in.
+    fn resume_under(
+        &self,
+        mut rulebook: Rulebook,
+        house_rules: Vec<String>,
+        update: &Update,
+    ) -> Result<Resumed, Error> {
+        let mut problems = Problems::default();
         let sources = &mut Arc::make_mut(&mut rulebook.program).sources;
         let source = sources.add(self.path.to_string_lossy().into_owned(), self.file.document.raw().to_owned());
         let program = rulebook.program.clone();
@@ -206,7 +221,7 @@ impl Saved {
             warnings: problems.0,
             log: self.log(),
         });
-        Ok(Resumed { saved: self.clone(), job, keeping, house_rules, happening })
+        Ok(Resumed { saved: self.clone(), rulebook, job, keeping, house_rules, happening })
     }
 
     fn log(&self) -> Option<Section> {
@@ -274,6 +289,18 @@ impl Resumed {
         let mut session = self.job.session(self.saved.seed());
         session.setup.keeping = Some(self.keeping.clone());
         session
+    }
+
+    /// Opens another text of the same file, such as the one from before the update. The rules are loaded again only
+    /// if that text names others.
+    pub fn reopen(self, files: &dyn Files, other: &Saved) -> Result<Resumed, Error> {
+        let loaded = self.saved.rule_files().map(|name| &name.text).chain(&self.house_rules);
+        if self.saved.path != other.path || !loaded.eq(other.rule_files().map(|name| &name.text)) {
+            return other.resume(files, &Update::new());
+        }
+        // While the job shares the program, adding to that would copy it.
+        drop(self.job);
+        other.resume_under(self.rulebook, Vec::new(), &Update::new())
     }
 
     /// The new text of the file, after a run of [`Resumed::session`].

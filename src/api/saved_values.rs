@@ -56,11 +56,12 @@ impl Inspection<'_, '_> {
                 }
                 _ => {
                     let Some(value) = self.problems.keep(saved::read(item, self.source)) else { continue };
-                    let shape = self.forecast.body(index);
                     // A choice is held against its options as the run comes to it.
-                    let is_open = step.is_parameter() || matches!(step.body, Body::Choice(_) | Body::Call(_));
-                    if !is_open && (!fits(&value, &shape) || Setting::Whole(value.clone()).check_numbers(step).is_err())
-                    {
+                    if step.is_parameter() || matches!(step.body, Body::Choice(_) | Body::Call(_)) {
+                        continue;
+                    }
+                    let shape = self.forecast.body(index);
+                    if !fits(&value, &shape) || Setting::Whole(value.clone()).check_numbers(step).is_err() {
                         let problem =
                             Problem::new(format!("step `{}` cannot give this, but what is saved stays", step.name));
                         let problem = problem.at(span).label(step.span, "this is the step").of_kind(Kind::Warning);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
-use rollbook::{Disk, Request, Saved, Sheet, Update};
+use rollbook::{Disk, Error, Request, Resumed, Saved, Sheet, Update};
 
 use super::{folder_of, open, real, tell_warnings, with_house_rules};
 use crate::command::files::whole_file;
@@ -51,8 +51,8 @@ pub struct UpdateSaved {
 }
 
 /// None if it cannot be made, which is no reason to refuse the update that may mend it.
-fn sheet_of(saved: &Saved) -> Option<Sheet> {
-    saved.resume(&Disk, &Update::new()).ok()?.session().run(0).ok()?.sheet
+fn sheet_of(resumed: &Result<Resumed, Error>) -> Option<Sheet> {
+    resumed.as_ref().ok()?.session().run(0).ok()?.sheet
 }
 
 impl UpdateSaved {
@@ -61,16 +61,16 @@ impl UpdateSaved {
         let unknown =
             || WrongCall(format!("`{name}` is not a saved result; make one with `rollbook run PROCEDURE --save FILE`"));
         open(&path).ok_or_else(unknown)??;
-        let (before, after) = loop {
+        let [before, after] = loop {
             let bytes = std::fs::read(&path)?;
             let saved = open(&path).ok_or_else(unknown)??;
-            let (text, after) = self.apply(&saved)?;
+            let (text, sheets) = self.apply(&saved)?;
             let lock = whole_file::lock(&folder_of(&path)).with_context(|| format!("cannot lock `{name}`"))?;
             if std::fs::read(&path)? == bytes {
                 anyhow::ensure!(!path.metadata()?.permissions().readonly(), "`{name}` is read-only");
                 whole_file::replace(&path, text.as_bytes()).with_context(|| format!("cannot write `{name}`"))?;
                 drop(lock);
-                break (sheet_of(&saved), after);
+                break sheets;
             }
             tell("The file has changed in the meantime, so the update starts again from what it now holds.");
         };
@@ -83,12 +83,17 @@ impl UpdateSaved {
         Ok(writeln!(io::stdout(), "{words}")?)
     }
 
-    /// The new text of the file, and its sheet.
-    fn apply(&self, saved: &Saved) -> Result<(String, Option<Sheet>)> {
+    /// The new text of the file, and the sheets before and after.
+    fn apply(&self, saved: &Saved) -> Result<(String, [Option<Sheet>; 2])> {
         if self.undo {
             let text = saved.undone()?;
-            let sheet = sheet_of(&Saved::parse(real(&self.file), &text)?);
-            return Ok((text, sheet));
+            let (undone, resumed) = (Saved::parse(real(&self.file), &text)?, saved.resume(&Disk, &Update::new()));
+            let before = sheet_of(&resumed);
+            let after = match resumed {
+                Ok(resumed) => resumed.reopen(&Disk, &undone),
+                Err(_) => undone.resume(&Disk, &Update::new()),
+            };
+            return Ok((text, [before, sheet_of(&after)]));
         }
         let request = self.set.iter().fold(Request::new(), |request, (name, value)| request.set(name, value));
         let update = self.note.iter().fold(Update::new().request(request), Update::note);
@@ -99,7 +104,9 @@ impl UpdateSaved {
         let mut session = self.table.seat(resumed.session(), &mut player, self.interactive);
         let report = session.run(0)?;
         tell_warnings(&report.warnings);
-        let made = (resumed.text(&report)?, report.sheet);
-        Ok(session.finish().map(|()| made)?)
+        let (text, after) = (resumed.text(&report)?, report.sheet);
+        session.finish()?;
+        drop(session);
+        Ok((text, [sheet_of(&resumed.reopen(&Disk, saved)), after]))
     }
 }
