@@ -18,18 +18,20 @@ pub fn fold(text: &str) -> Cow<'_, str> {
 /// Text in lower case, with no surrounding spaces. Seeds and snapshots depend on this form, so it never changes.
 pub fn lower(text: &str) -> Cow<'_, str> {
     let text = text.trim();
-    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(text.to_lowercase())
+    match text.is_ascii() {
+        true if text.bytes().any(|byte| byte.is_ascii_uppercase()) => Cow::Owned(text.to_ascii_lowercase()),
+        true => Cow::Borrowed(text),
+        false => Cow::Owned(text.to_lowercase()),
     }
 }
 
+#[inline]
 pub fn same(left: &str, right: &str) -> bool {
-    if left.is_ascii() && right.is_ascii() {
-        left.trim().eq_ignore_ascii_case(right.trim())
-    } else {
-        fold(left) == fold(right)
+    let initial = |text: &str| text.bytes().next().filter(u8::is_ascii_graphic).map(|byte| byte.to_ascii_lowercase());
+    match (initial(left), initial(right)) {
+        (Some(left), Some(right)) if left != right => false,
+        _ if left.is_ascii() && right.is_ascii() => left.trim().eq_ignore_ascii_case(right.trim()),
+        _ => fold(left) == fold(right),
     }
 }
 
@@ -102,7 +104,7 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn printable(text: &str) -> Cow<'_, str> {
     let reorders = |letter| matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let obeyed = |letter: char| letter.is_control() || reorders(letter);
-    if !text.contains(obeyed) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(obeyed) {
         return Cow::Borrowed(text);
     }
     let replace = |letter| match letter {

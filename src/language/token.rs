@@ -157,8 +157,8 @@ pub fn is_name_letter(letter: char) -> bool {
 
 /// A name with its accents joined to their letters. Any other is left as it is, since a step's dice depend on it.
 pub fn composed(name: &str) -> String {
-    let has_accent = name.contains(|letter: char| !letter.is_alphanumeric() && is_combining_mark(letter));
-    if has_accent { name.nfc().collect() } else { name.to_owned() }
+    let is_accent = |letter: char| !letter.is_alphanumeric() && is_combining_mark(letter);
+    if !name.is_ascii() && name.contains(is_accent) { name.nfc().collect() } else { name.to_owned() }
 }
 
 /// Skips spaces and comments.

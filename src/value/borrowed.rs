@@ -44,7 +44,36 @@ impl<'r> ValueRef<'r> {
 
     /// Appends the value as compact JSON.
     pub fn write_json(self, output: &mut Vec<u8>) {
-        serde_json::to_writer(output, &self).expect("memory takes any JSON");
+        let (arena, comma) = (self.arena, |at, output: &mut Vec<u8>| output.extend((at > 0).then_some(b',')));
+        // Brackets, whole numbers and plain names are most of a result, and through `serde` take thrice as long.
+        let plain = if let Datum::Symbol(name) = self.datum { arena.symbols.plain_text(name) } else { None };
+        match (self.datum, plain) {
+            (Datum::Whole(whole), _) => output.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes()),
+            (_, Some(text)) => {
+                output.push(b'"');
+                output.extend_from_slice(text.as_bytes());
+                output.push(b'"');
+            }
+            (Datum::List(list), _) => {
+                output.push(b'[');
+                for (at, &item) in arena.items(list).iter().enumerate() {
+                    comma(at, output);
+                    arena.borrow(item).write_json(output);
+                }
+                output.push(b']');
+            }
+            (Datum::Record(fields), _) => {
+                output.push(b'{');
+                for (at, (key, value)) in arena.fields(fields).enumerate() {
+                    comma(at, output);
+                    arena.borrow(key).write_json(output);
+                    output.push(b':');
+                    arena.borrow(value).write_json(output);
+                }
+                output.push(b'}');
+            }
+            _ => serde_json::to_writer(output, &self).expect("memory takes any JSON"),
+        }
     }
 }
 

@@ -212,7 +212,7 @@ impl<'f> Library<'f> {
 
     fn check_limits(&mut self, name: &str, text: &str) -> Fallible<()> {
         self.bytes += text.len();
-        self.marks += text.bytes().filter(|byte| matches!(byte, b'('..=b'/' | b'=' | b'[' | b'{')).count();
+        self.marks += count_marks(text);
         let message = match () {
             _ if self.opening.len() > limits::INCLUDE_DEPTH => {
                 format!("includes nest more than {} deep", limits::INCLUDE_DEPTH)
@@ -252,6 +252,13 @@ impl<'f> Library<'f> {
         let problem = Problem::new("these files include one another in a circle").note(names.join(" -> "));
         Err(problem.help("remove one of the includes; a file with an `id` must not include that name"))
     }
+}
+
+/// Punctuation that can start a key, a value or an operand. Sums that fit a byte are taken many bytes at a time.
+fn count_marks(text: &str) -> usize {
+    let is_mark = |&byte: &u8| (b'('..=b'/').contains(&byte) | (byte == b'=') | (byte == b'[') | (byte == b'{');
+    let count = |piece: &[u8]| piece.iter().map(|byte| u8::from(is_mark(byte))).sum::<u8>();
+    text.as_bytes().chunks(128).map(|piece| usize::from(count(piece))).sum()
 }
 
 fn not_found(name: &str) -> Problem {

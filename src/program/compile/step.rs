@@ -16,9 +16,9 @@ use crate::value::{Datum, stable_hash};
 
 /// `is_gated` says that a block gives it a `when`.
 fn check_keys(step: &document::Step, is_gated: bool) -> Fallible<()> {
-    let entries = || StepKey::rules().filter_map(|key| step.entry(key));
-    for first in entries() {
-        if let Some(second) = entries().find(|second| first.key.clashes_with(second.key)) {
+    let entries = Vec::from_iter(StepKey::rules().filter_map(|key| step.entry(key)));
+    for first in &entries {
+        if let Some(second) = entries.iter().find(|second| first.key.clashes_with(second.key)) {
             return Err(Problem::new(format!("a step takes `{}` or `{}`, not both", first.key, second.key))
                 .at(second.span)
                 .at(first.span)
