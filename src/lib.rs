@@ -61,10 +61,13 @@ pub use tools::import::Import;
 pub use tools::show::TableFormat;
 pub use value::{Value, ValueRef};
 
-/// What a program needs only if it manages files of rules, as the `rollbook` command does.
+/// What a program needs only if it manages files of rules, as the `rollbook` command and the page do.
 pub mod tooling {
-    pub use crate::base::matching::{Stretch, stretches};
+    pub use crate::base::files::text_of;
     pub use crate::base::text::printable;
     pub use crate::load::document::Role;
+    pub use crate::play::faces;
     pub use crate::tools::schema::schema;
+    pub use crate::tools::show::{About, Amendment, Grid, GridCell, GridRow, Named, Sort, including};
+    pub use crate::tools::snapshot::Comparison;
 }

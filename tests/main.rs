@@ -19,6 +19,7 @@ mod keeping;
 mod limits;
 mod odds;
 mod outside;
+mod page;
 mod playing;
 mod procedures;
 mod promises;

@@ -13,7 +13,7 @@ use crate::program::Program;
 use crate::program::compile::compile_library;
 
 /// A procedure's tables, steps and functions after all house rules, checked and ready to use.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rulebook {
     pub(crate) rules: Rules,
     pub(crate) program: Arc<Program>,
@@ -87,6 +87,11 @@ impl Rulebook {
     /// The procedure's title.
     pub fn title(&self) -> Option<&str> {
         self.program.procedures[0].title.as_deref()
+    }
+
+    /// The bundled procedure that these rules are built on, as a name or path to load.
+    pub fn base(&self) -> Option<&Path> {
+        self.rules.base.as_ref().map(|(_, path)| &**path)
     }
 
     /// What loading found to be legal but doubtful.

@@ -142,42 +142,54 @@ impl Saved {
         Ok(if self.has_carriage_returns { text.replace('\n', "\r\n") } else { text })
     }
 
-    /// The procedure, then its house rules.
-    fn rule_files(&self) -> impl Iterator<Item = &Name> {
+    /// Whether [`Saved::undone`] has anything to take back.
+    pub fn has_log(&self) -> bool {
+        !self.file.log.is_empty()
+    }
+
+    fn locate(&self, name: &str) -> PathBuf {
+        match bundled::get(name) {
+            Some(_) => PathBuf::from(name),
+            None => self.path.parent().unwrap_or(&self.path).join(name.replace('\\', "/")),
+        }
+    }
+
+    fn own_rules(&self) -> impl Iterator<Item = &Name> {
         [&self.file.procedure].into_iter().chain(&self.file.house_rules)
     }
 
-    fn rules(&self, files: &dyn Files, more: &[String]) -> Result<Rulebook, Error> {
-        let locate = |name: &str| match bundled::get(name) {
-            Some(_) => PathBuf::from(name),
-            None => self.path.parent().unwrap_or(&self.path).join(name.replace('\\', "/")),
-        };
-        for name in self.rule_files().filter(|name| bundled::get(&name.text).is_none()) {
-            if let Err(reason) = files.identify(&locate(&name.text)) {
+    fn new_house_rules(&self, update: &Update) -> Vec<String> {
+        let is_new = |new: &&String| self.file.house_rules.iter().all(|known| known.text != **new);
+        update.house_rules.iter().filter(is_new).cloned().collect()
+    }
+
+    /// What [`Saved::rules`] loads: the procedure, and then each house rule.
+    pub fn rule_files(&self, update: &Update) -> Vec<PathBuf> {
+        let new = self.new_house_rules(update);
+        self.own_rules().map(|name| &name.text).chain(&new).map(|name| self.locate(name)).collect()
+    }
+
+    /// Loads the rules as they now are.
+    pub fn rules(&self, files: &dyn Files, update: &Update) -> Result<Rulebook, Error> {
+        for name in self.own_rules().filter(|name| bundled::get(&name.text).is_none()) {
+            if let Err(reason) = files.identify(&self.locate(&name.text)) {
                 let problem = Problem::new(format!("cannot read `{name}`: {reason}")).at(name.span);
                 let help = "give a name from `rollbook list`, or a path from the folder of this file";
                 return Err(error(&self.path, self.file.document.raw(), problem.help(help)));
             }
         }
-        let house_rules = self.rule_files().skip(1).map(|name| &name.text).chain(more).map(|name| locate(name));
-        Rulebook::load_with(files, locate(&self.file.procedure.text), house_rules)
+        let rule_files = self.rule_files(update);
+        Rulebook::load_with(files, &rule_files[0], &rule_files[1..])
     }
 
-    /// Loads the rules as they now are.
+    /// Loads the rules and applies an update.
     pub fn resume(&self, files: &dyn Files, update: &Update) -> Result<Resumed, Error> {
-        let mut house_rules = update.house_rules.clone();
-        house_rules.retain(|new| self.file.house_rules.iter().all(|known| known.text != *new));
-        self.resume_under(self.rules(files, &house_rules)?, house_rules, update)
+        self.resume_with(self.rules(files, update)?, update)
     }
 
-    /// `house_rules` are those that the update brings in.
-    fn resume_under(
-        &self,
-        mut rulebook: Rulebook,
-        house_rules: Vec<String>,
-        update: &Update,
-    ) -> Result<Resumed, Error> {
-        let mut problems = Problems::default();
+    /// The same with what [`Saved::rules`] gave, for a program that keeps its rules loaded.
+    pub fn resume_with(&self, mut rulebook: Rulebook, update: &Update) -> Result<Resumed, Error> {
+        let (house_rules, mut problems) = (self.new_house_rules(update), Problems::default());
         let sources = &mut Arc::make_mut(&mut rulebook.program).sources;
         let source = sources.add(self.path.to_string_lossy().into_owned(), self.file.document.raw().to_owned());
         let program = rulebook.program.clone();
@@ -294,13 +306,13 @@ impl Resumed {
     /// Opens another text of the same file, such as the one from before the update. The rules are loaded again only
     /// if that text names others.
     pub fn reopen(self, files: &dyn Files, other: &Saved) -> Result<Resumed, Error> {
-        let loaded = self.saved.rule_files().map(|name| &name.text).chain(&self.house_rules);
-        if self.saved.path != other.path || !loaded.eq(other.rule_files().map(|name| &name.text)) {
+        let loaded = self.saved.own_rules().map(|name| &name.text).chain(&self.house_rules);
+        if self.saved.path != other.path || !loaded.eq(other.own_rules().map(|name| &name.text)) {
             return other.resume(files, &Update::new());
         }
         // While the job shares the program, adding to that would copy it.
         drop(self.job);
-        other.resume_under(self.rulebook, Vec::new(), &Update::new())
+        other.resume_with(self.rulebook, &Update::new())
     }
 
     /// The new text of the file, after a run of [`Resumed::session`].

@@ -77,6 +77,11 @@ impl<'j> Session<'j> {
         Self { setup: Setup { leaves_choices: true, ..self.setup }, interview: None, ..self }
     }
 
+    /// Puts every step that has a value in the working, even a private one that rolled nothing.
+    pub fn telling_private_steps(self) -> Self {
+        Self { setup: Setup { tells_private_steps: true, ..self.setup }, ..self }
+    }
+
     /// Has [`Session::run`] put each choice to a player.
     pub fn player(self, player: &'j mut dyn Player) -> Self {
         Self { player: Some(player), ..self }
@@ -138,13 +143,14 @@ impl<'j> Session<'j> {
     }
 
     fn report(&mut self, item: u64, has_player: bool) -> Result<Report<'_>, Error> {
+        let recorder = Recorder::on(self.setup.tells_private_steps);
         let (job, (interview, machine)) = (self.job, self.interview(item));
         let item_key = interview.item_key();
         let mut run = |recorder| -> Fallible<_> {
             machine.client = interview.client(has_player, recorder);
             Ok((Guided::run(machine, &job.plan, item_key, true)?, machine.client.recorder.second_pass()))
         };
-        let made = run(Recorder::on()).and_then(|(made, again)| again.map_or(Ok(made), |again| Ok(run(again)?.0)));
+        let made = run(recorder).and_then(|(made, again)| again.map_or(Ok(made), |again| Ok(run(again)?.0)));
         let client = &mut self.machine.client;
         let keeper = client.pass.as_mut().and_then(|pass| pass.keeper.take());
         let mut problems = keeper.as_ref().map(|keeper| keeper.problems(made.is_ok())).unwrap_or_default();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::base::problem::{Fallible, Problem};
 
@@ -70,6 +71,11 @@ pub fn tidy(path: &Path) -> PathBuf {
         }
     }
     tidy
+}
+
+/// A file's text as it would be loaded, whatever its encoding and line ends. `name` is for the message.
+pub fn text_of(name: &str, bytes: &[u8]) -> Result<String, Error> {
+    decode(bytes, name).map_err(|problem| Error::new([problem], &Default::default()))
 }
 
 /// A file's text, without its byte-order mark and with plain line ends.

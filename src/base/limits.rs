@@ -73,7 +73,16 @@ pub const CHECKING_WORK: u64 = 16_000_000;
 
 /// Runs `work` with room for the deepest single expression, whatever thread the caller is on.
 pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(1 << 20, 8 << 20, work)
+    maybe_grow(1 << 20, 8 << 20, work)
+}
+
+#[cfg(not(target_family = "wasm"))]
+pub use stacker::maybe_grow;
+
+/// A browser's stack cannot be grown.
+#[cfg(target_family = "wasm")]
+pub fn maybe_grow<T>(_least: usize, _size: usize, work: impl FnOnce() -> T) -> T {
+    work()
 }
 
 /// A user's number as a length. One that is past every limit is held to a size that any platform's `usize` can take.

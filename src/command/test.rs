@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use rollbook::tooling::{Role, printable};
+use rollbook::tooling::{Comparison, Role, printable};
 use rollbook::{Disk, Rulebook};
 
 use super::files::paths::{rule_files, with_users};
@@ -116,15 +116,12 @@ impl Test {
             return Ok((Outcome::Passed, "no snapshot is kept for bundled rules".to_owned()));
         };
         let (earlier, name) = (stored.read()?, printable(&stored.0.to_string_lossy()).into_owned());
-        let is_whole =
-            earlier.as_ref().is_some_and(|earlier| !earlier.is_empty() && !earlier.contains(changes::FINGERPRINTS));
-        let snapshot = if is_whole { rulebook.snapshot()? } else { rulebook.short_snapshot(&Disk)? };
-        if earlier.as_ref() == Some(&snapshot) {
+        let Comparison { file, is_unchanged, changes, .. } = rulebook.compare_snapshot(&Disk, earlier.as_deref())?;
+        if is_unchanged {
             return Ok((Outcome::Passed, "snapshot unchanged".to_owned()));
         }
-        let changes = earlier.map(|earlier| changes::between(&earlier, &snapshot));
         if self.update {
-            stored.write(&snapshot)?;
+            stored.write(&file)?;
             return Ok((Outcome::Passed, format!("wrote {name}")));
         }
         let words =

@@ -20,6 +20,7 @@ pub struct Setup {
     pub real_dice: Option<RealDice>,
     pub asks_dice: bool,
     pub leaves_choices: bool,
+    pub tells_private_steps: bool,
     pub keeping: Option<Arc<Keeping>>,
 }
 

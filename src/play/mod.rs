@@ -16,7 +16,7 @@ pub use guided::Guided;
 pub use interview::{Interview, Setup};
 pub use journal::{Journal, Line};
 pub use keeper::{Address, Amount, Keeper, Keeping};
-pub use player::{Answer, Player, Question, WantedDice};
+pub use player::{Answer, Player, Question, WantedDice, faces};
 pub use real_dice::RealDice;
 pub use recorder::Recorder;
 pub use working::{RolledDie, Working};

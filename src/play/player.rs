@@ -63,6 +63,16 @@ impl WantedDice {
     }
 }
 
+/// The faces of real dice as a person types them, with commas or spaces between.
+pub fn faces(written: &str) -> Result<Vec<i64>, String> {
+    let faces = written.split([',', ' ']).filter(|face| !face.is_empty());
+    // Percentile dice show 100 as 00.
+    let read = |face: &str| {
+        if face == "00" { Ok(100) } else { face.parse().map_err(|_| format!("`{face}` is not a whole number")) }
+    };
+    faces.map(read).collect()
+}
+
 /// A [`Player`]'s decision.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -85,6 +95,14 @@ pub enum Answer {
 }
 
 impl Question {
+    /// An option or a pick as the sheet will have it.
+    pub fn name(option: &Value) -> String {
+        match option {
+            Value::Bool(flag) => if *flag { "yes" } else { "no" }.to_owned(),
+            _ => text::printable(&option.to_string()).into_owned(),
+        }
+    }
+
     /// What an answer decides, if it is allowed and decides anything. Words that spell an option are that option.
     pub(super) fn decision(&self, answer: &Answer) -> Option<Decision> {
         match answer {

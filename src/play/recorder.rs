@@ -28,6 +28,7 @@ pub struct Recorder {
     /// Open scopes that are not being recorded.
     skipped: usize,
     room: usize,
+    tells_private_steps: bool,
     /// How many steps of the main procedure have run, and that count at the latest run of each.
     runs: u64,
     latest: FxHashMap<u32, u64>,
@@ -59,14 +60,14 @@ pub struct Scene<'m> {
 }
 
 impl Recorder {
-    pub fn on() -> Self {
-        Self { frames: vec![Frame::default()], room: ROOM, ..Self::default() }
+    pub fn on(tells_private_steps: bool) -> Self {
+        Self { frames: vec![Frame::default()], room: ROOM, tells_private_steps, ..Self::default() }
     }
 
     /// If attempts that were thrown out used up the room, a recorder for the same run again that passes over them.
     pub fn second_pass(&mut self) -> Option<Self> {
         let wanted = Some(std::mem::take(&mut self.latest));
-        (self.room == 0 && self.restarts.is_some()).then(|| Self { wanted, ..Self::on() })
+        (self.room == 0 && self.restarts.is_some()).then(|| Self { wanted, ..Self::on(self.tells_private_steps) })
     }
 
     pub fn finish(&mut self, program: &Program) -> Vec<Working> {
@@ -255,7 +256,7 @@ impl Recorder {
         let has_run = self.house_rules.contains_key(&index);
         let house_rules = self.house_rules.entry(index).or_insert_with(|| scene.house_rules(step, rule));
         working.parts.splice(..0, house_rules.iter().cloned());
-        let is_on_show = (step.shown != Shown::Private || !step.versions.is_empty())
+        let is_on_show = (self.tells_private_steps || step.shown != Shown::Private || !step.versions.is_empty())
             && working.value.as_ref().is_some_and(|value| *value != Value::Null);
         let is_kept = is_on_show || working.house_rule || !working.parts.is_empty();
         if !step.is_choice() {

@@ -39,6 +39,7 @@ pub struct Step {
     pub prompt: Option<NodeId>,
     pub label: Option<String>,
     pub section: Option<String>,
+    pub gains: Option<String>,
     pub shown: Shown,
     pub layout: Option<Layout>,
     /// What it depends on when left alone.

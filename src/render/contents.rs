@@ -1,5 +1,7 @@
 //! What goes on a sheet, before any layout.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::base::problem::Fallible;
@@ -26,6 +28,8 @@ pub struct Sheet {
     pub summary: Option<Value>,
     /// Captions of spaces to write in.
     pub blanks: Vec<String>,
+    /// The key of the round that called it, if that has one.
+    pub(crate) round: Option<Arc<str>>,
 }
 
 /// The entries under one heading of a [`Sheet`].
@@ -212,6 +216,7 @@ pub fn entry<C: Client + AsMut<CalledSheets>>(machine: &mut Machine<C>, index: u
     }
     if let (Rounds::Each(_), Value::Record(rounds)) = (step.rounds, &shown) {
         for (sheet, (key, _)) in sheets.iter_mut().zip(rounds.iter()) {
+            sheet.round = Some(key.clone());
             let key = program.procedure_of(index).caption(key);
             sheet.heading = Some(sheet.heading.as_ref().map_or(key.clone(), |own| format!("{key}: {own}")));
         }
@@ -248,5 +253,6 @@ fn sheet<C: Client + AsMut<CalledSheets>>(machine: &mut Machine<C>, procedure: u
         stat_block: cell(procedure.stat_block)?,
         summary: cell(procedure.summary)?,
         blanks: procedure.blanks.clone(),
+        round: None,
     })
 }

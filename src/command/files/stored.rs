@@ -1,4 +1,4 @@
-//! A snapshot's file, which lies beside its rules. It has insta's form, so that `cargo test` can share it.
+//! A snapshot's file, which lies beside its rules.
 
 use std::fs;
 use std::io;
@@ -6,8 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rollbook::Rulebook;
-
-const HEADER: &str = "---\nsource: rollbook test\n---\n";
 
 pub struct Stored(pub PathBuf);
 
@@ -24,18 +22,14 @@ impl Stored {
         Some(Self(files().find_map(on_disk)?.with_file_name(names.join("+") + ".snap")))
     }
 
-    /// The snapshot, if there is one, whatever an editor or git has made of its line ends.
-    pub fn read(&self) -> Result<Option<String>> {
+    /// The file's contents, if there is one.
+    pub fn read(&self) -> Result<Option<Vec<u8>>> {
         let bytes = match self.0.metadata() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Ok(found) if !found.is_file() => Err(io::Error::other("it is not an ordinary file")),
             _ => fs::read(&self.0),
         };
-        let bytes = bytes.with_context(|| format!("cannot read `{}`", self.0.display()))?;
-        let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n");
-        let body =
-            text.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).map_or(&*text, |(_, body)| body);
-        Ok(Some(body.trim_end().lines().flat_map(|line| [line.trim_end(), "\n"]).collect()))
+        bytes.map(Some).with_context(|| format!("cannot read `{}`", self.0.display()))
     }
 
     /// Replaces the file whole or not at all.
@@ -44,8 +38,7 @@ impl Stored {
         let earlier = encoding_rs::UTF_8.decode(&earlier).0;
         let (name, is_snapshot) = (self.0.display(), earlier.trim().is_empty() || earlier.starts_with("---"));
         anyhow::ensure!(is_snapshot, "`{name}` is not a snapshot, so it was left alone; move it, or rename the rules");
-        super::whole_file::replace(&self.0, [HEADER, snapshot].concat().as_bytes())
-            .with_context(|| format!("cannot write `{name}`"))
+        super::whole_file::replace(&self.0, snapshot.as_bytes()).with_context(|| format!("cannot write `{name}`"))
     }
 }
 

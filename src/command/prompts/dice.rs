@@ -1,6 +1,7 @@
 //! The option for real dice, and seating a player.
 
 use clap::Args;
+use rollbook::tooling::faces;
 use rollbook::{Player, Session};
 
 #[derive(Args)]
@@ -18,15 +19,6 @@ enum RealDice {
 
 fn real_dice(written: &str) -> Result<RealDice, String> {
     if written.eq_ignore_ascii_case("ask") { Ok(RealDice::Ask) } else { faces(written).map(RealDice::Faces) }
-}
-
-pub(super) fn faces(written: &str) -> Result<Vec<i64>, String> {
-    let faces = written.split([',', ' ']).filter(|face| !face.is_empty());
-    // Percentile dice show 100 as 00.
-    let read = |face: &str| {
-        if face == "00" { Ok(100) } else { face.parse().map_err(|_| format!("`{face}` is not a whole number")) }
-    };
-    faces.map(read).collect()
 }
 
 impl AtTheTable {

@@ -2,10 +2,10 @@
 
 use std::io::{self, BufRead, Read};
 
-use rollbook::tooling::printable;
+use rollbook::tooling::{faces, printable};
 use rollbook::{Answer, Player, Question, Value};
 
-use super::{dice, name, options, prompt, so_far, tell, tell_news};
+use super::{options, prompt, so_far, tell, tell_news};
 
 /// Input that is this far from making sense is not coming from a person.
 const MOST_MISTAKES: usize = 20;
@@ -73,7 +73,7 @@ fn hint(question: &Question) -> String {
 /// An option's name comes first, so that one called `Back` or `12` can be had.
 fn read(question: &Question, line: &str) -> Option<Answer> {
     let named = |(option, _): &(Value, _)| {
-        [option.to_string(), name(option)].iter().any(|name| Value::from(&**name).same(&line.into()))
+        [option.to_string(), Question::name(option)].iter().any(|name| Value::from(&**name).same(&line.into()))
     };
     if let Some(at) = question.options.iter().position(named).filter(|_| !line.is_empty()) {
         return Some(Answer::Option(at));
@@ -86,9 +86,7 @@ fn read(question: &Question, line: &str) -> Option<Answer> {
         ("finish", _) => Some(Answer::Finish),
         ("quit", _) => Some(Answer::Quit),
         ("rest", _) if question.dice.is_some() => Some(Answer::RollTheRest),
-        _ if question.dice.is_some() => {
-            dice::faces(line).ok().map(Answer::Faces).filter(|faces| question.allows(faces))
-        }
+        _ if question.dice.is_some() => faces(line).ok().map(Answer::Faces).filter(|faces| question.allows(faces)),
         (_, Ok(number)) if (1..=question.options.len()).contains(&number) => Some(Answer::Option(number - 1)),
         _ if question.open => Some(Answer::Words(line.to_owned())),
         (_, Ok(_)) => None,

@@ -26,14 +26,6 @@ pub fn tell_of_starting_over(refusal: &str) {
     tell(format_args!("\n{}. Starting over.", printable(refusal.trim_end_matches('.'))));
 }
 
-/// An option as the sheet will have it.
-fn name(option: &Value) -> String {
-    match option {
-        Value::Bool(flag) => if *flag { "yes" } else { "no" }.to_owned(),
-        _ => printable(&option.to_string()).into_owned(),
-    }
-}
-
 /// Tells what has happened since the last question.
 fn tell_news(question: &Question) {
     question.started_over.iter().for_each(|refusal| tell_of_starting_over(refusal));
@@ -55,15 +47,15 @@ fn prompt(question: &Question) -> String {
 
 /// What the step has so far, if anything.
 fn so_far(question: &Question) -> Option<String> {
-    let picked: Vec<String> = question.picked.iter().map(name).collect();
+    let picked: Vec<String> = question.picked.iter().map(Question::name).collect();
     (!picked.is_empty()).then(|| format!("So far: {}", picked.join(", ")))
 }
 
 /// Each option, with what is said beside it.
 fn options(question: &Question) -> impl Iterator<Item = String> {
     let caption = |((option, _), note): (&(Value, _), &String)| match printable(note) {
-        note if note.is_empty() => name(option),
-        note => format!("{} ({note})", name(option)),
+        note if note.is_empty() => Question::name(option),
+        note => format!("{} ({note})", Question::name(option)),
     };
     question.options.iter().zip(&question.notes).map(caption)
 }

@@ -88,6 +88,7 @@ step_keys! {
         Show = "show", Shown, "false keeps the step off the sheet. Text is a cell to print in place of the value.";
         Layout = "layout", Text,
             "\"row\" keeps a record on one line, \"boxes\" gives each item a box to tick, and \"roster\" lists called results at the top.";
+        Gains = "gains", Text, "A caption under which the page offers to add to this step, as play goes on.";
         Private = "private", Flag, "Marks a working value that appears in no output.";
     }
     /// Where a step goes, in a new step or a changed one.
@@ -112,7 +113,7 @@ impl StepKey {
     pub const BODIES: &[StepKey] = &[Value, Choose, Arrange, Call, Steps];
 
     /// The keys that have no part in any value. `private` has: it takes a field from the record of a call.
-    pub const COSMETIC: &[StepKey] = &[Ask, Money, Detail, Label, Section, Show, Layout, Prompt, Because];
+    pub const COSMETIC: &[StepKey] = &[Ask, Money, Detail, Label, Section, Show, Layout, Gains, Prompt, Because];
 
     /// Whether a step with this key may still be run by working out its `value` and no more.
     pub fn leaves_plain(self) -> bool {

@@ -27,7 +27,7 @@ use crate::language::{Expression, Form};
 use crate::load::document::{Example, Function, Sheet, Step, StepKey};
 
 /// One procedure with its own names.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Procedure {
     /// The files that made it, in the order applied.
     pub files: Vec<u32>,
@@ -56,7 +56,7 @@ pub struct Procedure {
 }
 
 /// The procedure that was asked for, then those that it calls.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Rules {
     pub procedures: Vec<Procedure>,
     pub examples: Vec<Example>,

@@ -166,6 +166,7 @@ impl<'c> Compiler<'c> {
             settable: written.text(StepKey::Settable).and_then(|range| self.problems.keep(settable(range))),
             because: words(StepKey::Because),
             label: words(StepKey::Label),
+            gains: words(StepKey::Gains),
             section: words(StepKey::Section).filter(|section| !section.trim().is_empty()),
             shown,
             layout: self.problems.keep(layout(written)).flatten(),

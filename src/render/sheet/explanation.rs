@@ -20,6 +20,13 @@ impl fmt::Display for Working {
     }
 }
 
+impl Working {
+    /// Its own line in words, and the parts that are not already told in that.
+    pub fn line(&self) -> (String, &[Working]) {
+        words(self)
+    }
+}
+
 /// `branch` goes before the first line, and `trunk` before all that hangs from it.
 fn draw(output: &mut impl Write, working: &Working, branch: &str, trunk: &str) -> fmt::Result {
     let (words, parts) = words(working);
@@ -49,7 +56,6 @@ fn draw(output: &mut impl Write, working: &Working, branch: &str, trunk: &str) -
     Ok(())
 }
 
-/// An entry's own line, and the parts that are not already told in it.
 fn words(working: &Working) -> (String, &[Working]) {
     let mut words = working.what.clone();
     let (told, parts) = match &working.parts[..] {

@@ -90,7 +90,7 @@ impl Guarded {
         let syntax = SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).keep_trailing_newline(true).build();
         let syntax = syntax.unwrap_or_default();
         check_chains(&source, syntax.clone())?;
-        stacker::grow(STACK_BYTES, || {
+        limits::maybe_grow(STACK_BYTES, STACK_BYTES, || {
             Self::try_new(source, |source| {
                 let tree = machinery::parse(source, "template", syntax).map_err(|error| {
                     let range = error.range();

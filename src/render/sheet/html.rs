@@ -4,8 +4,9 @@ use std::fmt::{self, Write};
 
 use minijinja::HtmlEscape;
 
-use super::layout::{Block, Fact, Page, StatBlock, Table, Words};
+use super::layout::{self, Block, Fact, Page, StatBlock, Table, Words};
 use super::medium::Medium;
+use crate::render::contents::Entry;
 use crate::render::grid::measure;
 use crate::render::words::phrase;
 use crate::value::Value;
@@ -26,17 +27,33 @@ const SMALLEST_PRINT: u8 = 60;
 const LINE_LETTERS: f64 = 96.0;
 
 #[derive(Default)]
-pub struct Html(String);
+pub struct Html {
+    text: String,
+    names_steps: bool,
+}
+
+impl Entry {
+    /// The entry as the HTML sheet has it.
+    pub fn html(&self) -> String {
+        let mut html = Html::default();
+        html.block(&layout::block(self, ""), &mut String::new);
+        html.text
+    }
+}
 
 impl Medium for Html {
+    fn name_steps(&mut self) {
+        self.names_steps = true;
+    }
+
     fn open(&mut self, title: &str) {
-        self.0.push_str(HEAD);
+        self.text.push_str(HEAD);
         self.element("title", if title.is_empty() { "Rollbook" } else { title });
         self.markup(format_args!("\n<style>\n{}</style>\n</head>\n<body>\n<main>\n", include_str!("sheet.css")));
     }
 
     fn close(&mut self) {
-        self.0.push_str("</main>\n</body>\n</html>\n");
+        self.text.push_str("</main>\n</body>\n</html>\n");
     }
 
     fn list_head(&mut self, title: &str, stamp: &str) {
@@ -46,33 +63,42 @@ impl Medium for Html {
     fn pages(&mut self, pages: &[Page], stamp: &str) {
         for page in pages {
             let size = print_size(page);
-            self.markup(format_args!("<article class=\"sheet\" style=\"--print-size: {size}%\">\n"));
+            let (names_steps, within) = (self.names_steps, HtmlEscape(&page.within));
+            let name = if names_steps { format!(" data-within=\"{within}\"") } else { String::new() };
+            self.markup(format_args!("<article class=\"sheet\" style=\"--print-size: {size}%\"{name}>\n"));
             self.header(&page.heading, &page.title);
             for section in &page.sections {
-                self.0.push_str("<section>\n");
+                self.text.push_str("<section>\n");
                 self.filled("h2", &section.title);
-                section.blocks.iter().for_each(|block| self.block(block));
-                self.0.push_str("</section>\n");
+                let mut entries = section.entries.iter();
+                let mut name = || {
+                    let entry = entries.next().filter(|entry| names_steps && !entry.step.is_empty());
+                    entry.map_or(String::new(), |Entry { step, label, .. }| {
+                        format!(" data-step=\"{within}{}\" data-label=\"{}\"", HtmlEscape(step), HtmlEscape(label))
+                    })
+                };
+                section.blocks.iter().for_each(|block| self.block(block, &mut name));
+                self.text.push_str("</section>\n");
             }
             if !page.blanks.is_empty() {
-                self.0.push_str("<div class=\"blanks\">\n");
+                self.text.push_str("<div class=\"blanks\">\n");
                 page.blanks.iter().for_each(|caption| self.filled("h3", caption));
-                self.0.push_str("</div>\n");
+                self.text.push_str("</div>\n");
             }
             self.footer(stamp);
-            self.0.push_str("</article>\n");
+            self.text.push_str("</article>\n");
         }
     }
 
     fn stat_block(&mut self, block: &StatBlock, number: Option<u64>) {
-        self.0.push_str("<article class=\"block\">\n");
+        self.text.push_str("<article class=\"block\">\n");
         self.filled(
             "h3",
             &number.map_or(block.heading.clone(), |number| format!("{number}. {}", block.heading).into()),
         );
-        self.entries("class=\"running\"", &block.facts);
+        self.entries("class=\"running\"", &block.facts, &mut String::new);
         block.called.iter().for_each(|called| self.stat_block(called, None));
-        self.0.push_str("</article>\n");
+        self.text.push_str("</article>\n");
     }
 
     fn footer(&mut self, stamp: &str) {
@@ -83,106 +109,113 @@ impl Medium for Html {
 
     fn value(&mut self, value: &Value, _: Option<u64>) {
         self.element("p", &phrase(value));
-        self.0.push('\n');
+        self.text.push('\n');
     }
 
     fn finish(self) -> String {
-        self.0
+        self.text
     }
 }
 
 impl Html {
     fn markup(&mut self, markup: fmt::Arguments) {
-        _ = self.0.write_fmt(markup);
+        _ = self.text.write_fmt(markup);
     }
 
     /// The one way in for text from the rules. `tag` may have attributes.
     fn element(&mut self, tag: &str, text: &str) {
-        self.0.extend(["<", tag, ">"]);
+        self.text.extend(["<", tag, ">"]);
         self.markup(format_args!("{}", HtmlEscape(text)));
-        self.0.extend(["</", tag.split(' ').next().unwrap_or(tag), ">"]);
+        self.text.extend(["</", tag.split(' ').next().unwrap_or(tag), ">"]);
     }
 
     /// An element on a line of its own, unless it would be empty.
     fn filled(&mut self, tag: &str, text: &str) {
         if !text.is_empty() {
             self.element(tag, text);
-            self.0.push('\n');
+            self.text.push('\n');
         }
     }
 
     fn header(&mut self, heading: &str, title: &str) {
-        self.0.push_str("<header>\n");
+        self.text.push_str("<header>\n");
         self.filled("h1", heading);
         self.filled("p", title);
-        self.0.push_str("</header>\n");
+        self.text.push_str("</header>\n");
     }
 
-    fn entry(&mut self, label: &str, lines: &[Words]) {
-        self.0.push_str("<div>");
+    fn entry(&mut self, name: &str, label: &str, lines: &[Words]) {
+        self.text.extend(["<div", name, ">"]);
         self.element("dt", label);
         lines.iter().for_each(|line| self.element("dd", line));
-        self.0.push_str("</div>\n");
+        self.text.push_str("</div>\n");
     }
 
-    fn entries(&mut self, attributes: &str, facts: &[Fact]) {
-        self.0.extend(["<dl ", attributes, ">\n"]);
-        facts.iter().for_each(|fact| self.entry(&fact.label, std::slice::from_ref(&fact.value)));
-        self.0.push_str("</dl>\n");
+    fn entries(&mut self, attributes: &str, facts: &[Fact], name: &mut dyn FnMut() -> String) {
+        self.text.extend(["<dl ", attributes, ">\n"]);
+        facts.iter().for_each(|fact| self.entry(&name(), &fact.label, std::slice::from_ref(&fact.value)));
+        self.text.push_str("</dl>\n");
     }
 
-    fn block(&mut self, block: &Block) {
+    /// `name` gives the attributes for each step in turn.
+    fn block(&mut self, block: &Block, name: &mut dyn FnMut() -> String) {
         match block {
-            Block::Facts(facts) => self.entries("class=\"facts\"", facts),
+            Block::Facts(facts) => self.entries("class=\"facts\"", facts, name),
             Block::Grid(caption, cells) => {
                 self.filled("h3", caption);
-                self.entries(&format!("class=\"grid\" style=\"--across: {}\"", across(cells)), cells);
+                let attributes = format!("class=\"grid\" style=\"--across: {}\"{}", across(cells), name());
+                self.entries(&attributes, cells, &mut String::new);
             }
             Block::Prose(label, lines) => {
-                self.0.push_str("<dl class=\"prose\">");
-                self.entry(label, lines);
-                self.0.push_str("</dl>\n");
+                self.text.push_str("<dl class=\"prose\">");
+                self.entry(&name(), label, lines);
+                self.text.push_str("</dl>\n");
             }
             Block::List(caption, items) => {
                 self.filled("h3", caption);
-                self.0.push_str("<ul>\n");
+                self.text.extend(["<ul", &name(), ">\n"]);
                 items.iter().for_each(|item| self.filled("li", item));
-                self.0.push_str("</ul>\n");
+                self.text.push_str("</ul>\n");
             }
             Block::Boxes(caption, lines) => {
                 self.filled("h3", caption);
-                self.0.push_str("<dl class=\"boxes\">\n");
-                lines.iter().for_each(|(label, items)| self.entry(label, items));
-                self.0.push_str("</dl>\n");
+                self.text.extend(["<dl class=\"boxes\"", &name(), ">\n"]);
+                lines.iter().for_each(|(label, items)| self.entry("", label, items));
+                self.text.push_str("</dl>\n");
             }
-            Block::Table(table) => self.table(table),
+            Block::Table(table) => self.table(table, &name()),
             Block::StatBlocks(caption, blocks) => {
                 self.filled("h3", caption);
+                let name = name();
+                let [open, close] =
+                    if name.is_empty() { Default::default() } else { [format!("<div{name}>"), "</div>".to_owned()] };
+                self.text.push_str(&open);
                 blocks.iter().for_each(|block| self.stat_block(block, None));
+                self.text.push_str(&close);
             }
         }
     }
 
-    fn table(&mut self, table: &Table) {
+    fn table(&mut self, table: &Table, name: &str) {
         self.filled("h3", &table.caption);
         let figures: Vec<bool> = (0..table.header.len()).map(|column| table.is_figures(column)).collect();
         let row = |html: &mut Self, cells: &[Words], [words, figure]: [&str; 2]| {
-            html.0.push_str("<tr>");
+            html.text.push_str("<tr>");
             cells
                 .iter()
                 .zip(&figures)
                 .for_each(|(cell, &is_figure)| html.element(if is_figure { figure } else { words }, cell));
-            html.0.push_str("</tr>\n");
+            html.text.push_str("</tr>\n");
         };
-        self.0.extend(["<div class=\"table", if table.is_tight { " tight" } else { "" }, "\"><table>\n"]);
+        self.text.extend(["<div class=\"table", if table.is_tight { " tight" } else { "" }, "\"", name, "><table>\n"]);
         if table.has_header() {
-            self.0.push_str("<thead>");
+            self.text.push_str("<thead>");
             row(self, &table.header, ["th", "th class=\"figure\""]);
-            self.0.push_str("</thead>\n");
+            self.text.push_str("</thead>\n");
         }
-        self.0.push_str("<tbody>\n");
+        self.text.push_str("<tbody>\n");
         table.rows.iter().for_each(|cells| row(self, cells, ["td", "td class=\"figure\""]));
-        self.0.push_str("</tbody></table></div>\n");
+        self.text.push_str("</tbody></table></div>\n");
     }
 }
 

@@ -31,12 +31,16 @@ pub struct Page<'s> {
     pub sections: Vec<PageSection<'s>>,
     /// Captions of spaces to write in, for a medium that is printed.
     pub blanks: Vec<Words<'s>>,
+    /// What the names of its steps start with, such as `members.2.`.
+    pub within: String,
 }
 
 /// A section of a page. Here and in the blocks, an empty title or caption is not drawn.
 pub struct PageSection<'s> {
     pub title: Words<'s>,
     pub blocks: Vec<Block<'s>>,
+    /// Where they came from: an entry for each block, or for each fact of [`Block::Facts`].
+    pub entries: Vec<&'s Entry>,
 }
 
 pub enum Block<'s> {
@@ -84,22 +88,32 @@ pub struct StatBlock<'s> {
 /// A sheet's own page, and then those of the procedures that it called.
 pub fn pages(sheet: &Sheet) -> Vec<Page<'_>> {
     let mut all = Vec::new();
-    add_pages(sheet, &mut all);
+    add_pages(sheet, "", &mut all);
     all
 }
 
-fn add_pages<'s>(sheet: &'s Sheet, all: &mut Vec<Page<'s>>) {
+fn add_pages<'s>(sheet: &'s Sheet, within: &str, all: &mut Vec<Page<'s>>) {
     let title = sheet.heading.as_ref().and(sheet.title.as_deref()).map(printable).unwrap_or_default();
-    let rosters = PageSection { title: Words::default(), blocks: entries(sheet).filter_map(roster).collect() };
+    let (listed, blocks) = entries(sheet).filter_map(|entry| Some((entry, roster(entry)?))).unzip();
+    let rosters = PageSection { title: Words::default(), blocks, entries: listed };
     let sections = [rosters].into_iter().chain(sheet.sections.iter().map(section));
     all.push(Page {
         heading: heading(sheet),
         title,
         sections: sections.filter(|section| !section.blocks.is_empty()).collect(),
         blanks: sheet.blanks.iter().map(|blank| printable(blank)).collect(),
+        within: within.to_owned(),
     });
-    let with_pages = entries(sheet).filter(|entry| gets_pages(entry));
-    with_pages.flat_map(|entry| &entry.sheets).for_each(|called| add_pages(called, all));
+    for entry in entries(sheet).filter(|entry| gets_pages(entry)) {
+        for (number, called) in (1..).zip(&entry.sheets) {
+            let round = match (&called.round, &entry.value) {
+                (Some(key), _) => format!("{key}."),
+                (None, Value::List(_)) => format!("{number}."),
+                (None, _) => String::new(),
+            };
+            add_pages(called, &format!("{within}{}.{round}", entry.step), all);
+        }
+    }
 }
 
 fn entries(sheet: &Sheet) -> impl Iterator<Item = &Entry> {
@@ -127,13 +141,15 @@ fn section(section: &Section) -> PageSection<'_> {
     let title = section.title.as_deref().unwrap_or_default();
     let mut blocks = Vec::new();
     // The roster has already named those who get pages.
-    for entry in section.entries.iter().filter(|entry| entry.layout != Some(Layout::Roster) || !gets_pages(entry)) {
+    let entries = section.entries.iter().filter(|entry| entry.layout != Some(Layout::Roster) || !gets_pages(entry));
+    let entries: Vec<&Entry> = entries.collect();
+    for entry in &entries {
         match (block(entry, title), blocks.last_mut()) {
             (Block::Facts(more), Some(Block::Facts(facts))) => facts.extend(more),
             (block, _) => blocks.push(block),
         }
     }
-    PageSection { title: printable(title), blocks }
+    PageSection { title: printable(title), blocks, entries }
 }
 
 pub fn block<'s>(entry: &'s Entry, section: &str) -> Block<'s> {

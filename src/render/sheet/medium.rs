@@ -8,6 +8,8 @@ use crate::value::ValueRef;
 
 /// Draws what [`layout`] has arranged. A stamp says how to make the same result again.
 pub trait Medium: Default {
+    /// Has it say which step each entry is, if it has a way to.
+    fn name_steps(&mut self) {}
     /// What a file starts with.
     fn open(&mut self, _title: &str) {}
     fn close(&mut self) {}
@@ -32,6 +34,7 @@ pub struct Batch {
     pub count: Option<u64>,
     pub title: String,
     pub compact: bool,
+    pub names_steps: bool,
 }
 
 /// A piece of the output.
@@ -45,6 +48,9 @@ pub enum Piece<'r> {
 impl Batch {
     pub fn draw<D: Medium>(&self, output: &mut Vec<u8>, piece: Piece) {
         let mut medium = D::default();
+        if self.names_steps {
+            medium.name_steps();
+        }
         match piece {
             Piece::Start if self.count.is_none() => {}
             Piece::Start => {

@@ -46,8 +46,14 @@ enum Method {
     Json,
     Jsonl,
     Csv(Columns),
-    Template(Template),
+    /// Boxed, so that a program that uses no template is built without their engine.
+    Template {
+        wants_sheet: bool,
+        render: Box<Render>,
+    },
 }
+
+type Render = dyn Fn(&mut Vec<u8>, &Batch, u64, ValueRef, Option<&Sheet>) -> Result<(), Error> + Send + Sync;
 
 impl Printer {
     /// A printer for `count` results, or for a single one that is not part of a list.
@@ -63,10 +69,15 @@ impl Printer {
             Format::Csv => Method::Csv(Columns::new(job, Dialect::Plain)),
             Format::Excel => Method::Csv(Columns::new(job, Dialect::Excel)),
         };
-        Self {
-            batch: Batch { seed, count, title, compact: procedure.is_some_and(|procedure| procedure.compact) },
-            method,
-        }
+        let compact = procedure.is_some_and(|procedure| procedure.compact);
+        Self { batch: Batch { seed, count, title, compact, names_steps: false }, method }
+    }
+
+    /// In HTML, gives each entry a `data-step` and a `data-label`, and each sheet the `data-within` that the names of
+    /// its steps start with.
+    pub fn naming_steps(mut self) -> Self {
+        self.batch.names_steps = true;
+        self
     }
 
     /// Prints each sheet as a stat block, whether or not its procedure asks for that.
@@ -77,14 +88,17 @@ impl Printer {
 
     /// Prints each result through a template, in place of the format.
     pub fn template(self, template: Template) -> Self {
-        Self { method: Method::Template(template), ..self }
+        let wants_sheet = template.wants_sheet();
+        let render: Box<Render> =
+            Box::new(move |output, batch, item, value, sheet| template.render(output, batch, item, value, sheet));
+        Self { method: Method::Template { wants_sheet, render }, ..self }
     }
 
     /// Whether [`Printer::item`] needs the sheet as well as the value.
     pub fn wants_sheet(&self) -> bool {
         match &self.method {
             Method::Sheet(_) => true,
-            Method::Template(template) => template.wants_sheet(),
+            Method::Template { wants_sheet, .. } => *wants_sheet,
             Method::Json | Method::Jsonl | Method::Csv(_) => false,
         }
     }
@@ -115,7 +129,7 @@ impl Printer {
                 _ = serde_json::to_writer_pretty(&mut *output, &value);
             }
             Method::Csv(columns) => columns.row(output, value)?,
-            Method::Template(template) => template.render(output, &self.batch, item, value, sheet)?,
+            Method::Template { render, .. } => render(output, &self.batch, item, value, sheet)?,
         }
         Ok(())
     }

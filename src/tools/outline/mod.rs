@@ -7,8 +7,7 @@ mod words;
 
 use std::collections::BTreeMap;
 
-pub use chances::Chance;
-use chances::Chances;
+pub use chances::{Chance, Chances};
 
 use crate::api::Rulebook;
 use crate::base::text::printable;
@@ -169,7 +168,9 @@ fn step<'s>(wording: Wording, at: u32, step: &'s document::Step) -> Item {
             format!("{{{}}}", printable(&settings.collect::<Vec<_>>().join(", ")))
         }
     };
-    let keys = StepKey::rules().map(|key| (key.name(), step.entry(key).map(written)));
+    // `gains` bears on no result and no sheet.
+    let keys =
+        StepKey::rules().filter(|&key| key != StepKey::Gains).map(|key| (key.name(), step.entry(key).map(written)));
     let keys = [("within", step.block.as_ref().map(ToString::to_string))].into_iter().chain(keys);
     Item::new(format!("step {}", step.name), Subject::Step(at), keys)
 }

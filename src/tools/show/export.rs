@@ -1,11 +1,12 @@
 //! One table as Markdown or CSV, in the layout that [`exact`] reads back.
 
 use super::View;
+use super::written::quoted;
 use crate::api::Rulebook;
 use crate::base::diagnostic::Error;
 use crate::base::number::Number;
 use crate::base::number_set::NumberSet;
-use crate::base::text::{self, printable};
+use crate::base::text::printable;
 use crate::language::range::Range;
 use crate::language::wording::Wording;
 use crate::language::{Expression, Form};
@@ -26,11 +27,7 @@ pub enum TableFormat {
 impl Rulebook {
     /// One table as it stands after all house rules. The `@` of its name may be left out.
     pub fn export_table(&self, name: &str, format: TableFormat) -> Result<String, Error> {
-        let name = name.trim().trim_start_matches('@');
-        let tables = self.views().flat_map(|(view, _)| view.procedure.tables.values().map(move |table| (view, table)));
-        let found = { tables }.find(|(_, table)| text::same(&table.name.text, name));
-        let (view, table) =
-            found.ok_or_else(|| Error::new([self.unknown(&format!("@{name}"))], &self.program.sources))?;
+        let (view, table, _) = self.find_table(name)?;
         let export = Export { view, table, format };
         let description = table.description.iter().map(|line| format!(": {}", line.text));
         let title = export.words(&format!("{}{}{}", exact::TITLE, table.name, description.collect::<String>()));
@@ -159,7 +156,7 @@ impl Export<'_> {
     fn cell(self, cell: &Expression) -> String {
         let piece = |piece: &Expression| match &piece.form {
             Form::Text(text) => self.escaped(text),
-            _ => self.code(&self.expression(piece)),
+            _ => self.code(&self.view.expression(piece)),
         };
         match &cell.form {
             Form::Text(text) => self.text(text),
@@ -176,23 +173,6 @@ impl Export<'_> {
             && ![exact::REROLL, exact::OTHERWISE, exact::DITTO].contains(&text)
             && (!text.is_empty() || self.table.kind != TableKind::List);
         if is_plain { self.words(text) } else { self.code(&quoted(text)) }
-    }
-
-    fn expression(self, expression: &Expression) -> String {
-        let all = |parts: &[Expression]| parts.iter().map(|part| self.expression(part)).collect::<Vec<_>>();
-        match &expression.form {
-            Form::Text(text) => quoted(text),
-            Form::Template(pieces) => format!("join([{}], '')", all(pieces).join(", ")),
-            Form::List(items) => format!("[{}]", all(items).join(", ")),
-            Form::Record(fields) => {
-                let field = |(key, value): &(Expression, Expression)| match key.form {
-                    Form::Text(_) => format!("{}: {}", self.expression(key), self.expression(value)),
-                    _ => format!("({}): {}", self.expression(key), self.expression(value)),
-                };
-                format!("{{{}}}", fields.iter().map(field).collect::<Vec<_>>().join(", "))
-            }
-            _ => Wording::new(self.view.sources).expression(expression),
-        }
     }
 
     fn code(self, expression: &str) -> String {
@@ -227,14 +207,5 @@ impl Export<'_> {
             escaped
         };
         lines.map(escape).collect::<Vec<_>>().join("&#10;")
-    }
-}
-
-/// Text within an expression, which has no escapes.
-fn quoted(text: &str) -> String {
-    match (text.contains('\''), text.contains('"')) {
-        (false, _) => format!("'{text}'"),
-        (true, false) => format!("\"{text}\""),
-        (true, true) => format!("('{}')", text.replace('\'', "' + \"'\" + '")),
     }
 }

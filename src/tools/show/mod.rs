@@ -1,18 +1,27 @@
 //! The rules as they stand after all layers, for a person to read, with the place that each change came from.
 
+mod about;
+mod amend;
 mod export;
+mod laid_out;
+mod names;
 mod steps;
 mod table;
+mod typed;
 mod written;
 
+pub use about::About;
+pub use amend::{Amendment, including};
 pub use export::TableFormat;
+pub use laid_out::{Grid, GridCell, GridRow};
+pub use names::{Named, Sort};
 
 use crate::api::Rulebook;
 use crate::base::diagnostic::Error;
 use crate::base::problem::{Kind, Problem};
 use crate::base::source::{Name, Sources, Span};
 use crate::base::text::{self, printable};
-use crate::load::rules::Procedure;
+use crate::load::rules::{Procedure, Table};
 use crate::render::grid::align;
 
 const ARROW: &str = "<-";
@@ -56,6 +65,16 @@ impl Rulebook {
             });
             (View { procedure, sources }, caller.map(|line| lines([line, String::new()])))
         })
+    }
+
+    /// A table, whose `@` may be left out, with its procedure and its number in the program.
+    fn find_table(&self, name: &str) -> Result<(View<'_>, &Table, u32), Error> {
+        let name = name.trim().trim_start_matches('@');
+        let mut tables = self.views().zip(&self.program.procedures).flat_map(|((view, _), compiled)| {
+            view.procedure.tables.values().zip(compiled.first_table..).map(move |(table, at)| (view, table, at))
+        });
+        let found = tables.find(|(_, table, _)| text::same(&table.name.text, name));
+        found.ok_or_else(|| Error::new([self.unknown(&format!("@{name}"))], &self.program.sources))
     }
 
     fn unknown(&self, name: &str) -> Problem {

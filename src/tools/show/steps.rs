@@ -101,10 +101,7 @@ impl View<'_> {
             self.added(&function.name),
             self.function_change(function),
         ];
-        [format!("{}({})", function.name, parameters(function))]
-            .into_iter()
-            .chain(words.into_iter().flatten())
-            .collect()
+        [usage(function)].into_iter().chain(words.into_iter().flatten()).collect()
     }
 
     fn function_change(self, function: &Function) -> Option<String> {
@@ -118,6 +115,10 @@ impl View<'_> {
 
 fn is_placing(entry: &Entry) -> bool {
     matches!(entry.key, StepKey::After | StepKey::Before)
+}
+
+pub(super) fn usage(function: &Function) -> String {
+    format!("{}({})", function.name, parameters(function))
 }
 
 fn parameters(function: &Function) -> String {

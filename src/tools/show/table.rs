@@ -11,28 +11,28 @@ use crate::load::rules::{Pattern, Row, RowKey, Table, TableKind};
 
 impl View<'_> {
     pub(super) fn table_summary(self, table: &Table) -> Vec<String> {
-        let how = match (&table.roll, table.kind) {
-            (Some(roll), _) => self.one_line(roll.written),
-            (None, TableKind::List) => "list".to_owned(),
-            (None, _) => "lookup".to_owned(),
-        };
         let changes = self.places_of_changes(table).into_iter().map(|span| self.mark("changed at", span));
-        let facts = [format!("@{}", table.name), how, text::count(table.rows.len(), "row")];
+        let facts = [format!("@{}", table.name), self.how(table), text::count(table.rows.len(), "row")];
         facts.into_iter().chain(self.added(&table.name)).chain(changes).collect()
     }
 
+    /// What picks a row.
+    pub(super) fn how(self, table: &Table) -> String {
+        match (&table.roll, table.kind) {
+            (Some(roll), _) => self.one_line(roll.written),
+            (None, TableKind::List) => "list".to_owned(),
+            (None, _) => "lookup".to_owned(),
+        }
+    }
+
     pub(super) fn table(self, table: &Table) -> String {
-        let is_weighted =
-            table.rows.iter().any(|row| matches!(row.key, RowKey::Weight(weight) if weight != Number::from(1)));
+        let is_weighted = is_weighted(table);
         let mut rows = vec![self.header(table, is_weighted)];
         for (number, row) in (1..).zip(&table.rows) {
-            let keys = match &row.key {
-                RowKey::Range(numbers) => vec![range(numbers, table)],
-                RowKey::Name(name) => vec![name.clone()],
-                RowKey::Weight(weight) => vec![if is_weighted { *weight } else { Number::from(number) }.to_string()],
-                RowKey::Match(patterns) => patterns.iter().map(pattern).collect(),
-            };
-            rows.push([keys, self.cells(table, &row.cell), self.row_marks(table, row)].concat());
+            rows.push(
+                [keys(table, row, number, is_weighted), self.cells(table, &row.cell), self.row_marks(table, row)]
+                    .concat(),
+            );
         }
         for (numbers, span) in &table.reroll {
             rows.push(
@@ -64,7 +64,8 @@ impl View<'_> {
         changes
     }
 
-    fn header(self, table: &Table, is_weighted: bool) -> Vec<String> {
+    /// The names of the keys, and then of the cells.
+    pub(super) fn column_names(self, table: &Table, is_weighted: bool) -> Vec<String> {
         let mut header = match (&table.roll, table.kind) {
             (Some(roll), _) => vec![self.one_line(roll.written)],
             (None, TableKind::Match) => table.match_keys.iter().map(|key| key.text.clone()).collect(),
@@ -73,6 +74,11 @@ impl View<'_> {
         };
         header.extend(table.columns.iter().map(|column| column.text.clone()));
         header.extend(table.columns.is_empty().then(|| "result".to_owned()));
+        header
+    }
+
+    fn header(self, table: &Table, is_weighted: bool) -> Vec<String> {
+        let mut header = self.column_names(table, is_weighted);
         let die = table.roll.iter().map(|roll| ("die changed".to_owned(), roll.written));
         let columns = table.columns.iter().map(|column| (format!("{column} added"), column.span));
         let changed = die.chain(columns).filter(|(_, span)| self.change(table, *span).is_some());
@@ -80,11 +86,8 @@ impl View<'_> {
         header
     }
 
-    fn cells(self, table: &Table, cell: &Expression) -> Vec<String> {
-        match &cell.form {
-            Form::List(cells) if !table.columns.is_empty() => cells.iter().map(|cell| self.cell(cell)).collect(),
-            _ => vec![self.cell(cell)],
-        }
+    fn cells(self, table: &Table, row: &Expression) -> Vec<String> {
+        cells_of(table, row).iter().map(|cell| self.cell(cell)).collect()
     }
 
     /// The mark for a part of a table that was written in another file than the table itself.
@@ -117,8 +120,29 @@ impl View<'_> {
     }
 }
 
+/// A cell for each column, or one that gives the whole row.
+pub(super) fn cells_of<'e>(table: &Table, row: &'e Expression) -> &'e [Expression] {
+    match &row.form {
+        Form::List(cells) if !table.columns.is_empty() => cells,
+        _ => std::slice::from_ref(row),
+    }
+}
+
+pub(super) fn is_weighted(table: &Table) -> bool {
+    table.rows.iter().any(|row| matches!(row.key, RowKey::Weight(weight) if weight != Number::from(1)))
+}
+
+pub(super) fn keys(table: &Table, row: &Row, number: i64, is_weighted: bool) -> Vec<String> {
+    match &row.key {
+        RowKey::Range(numbers) => vec![range(numbers, table)],
+        RowKey::Name(name) => vec![name.clone()],
+        RowKey::Weight(weight) => vec![if is_weighted { *weight } else { Number::from(number) }.to_string()],
+        RowKey::Match(patterns) => patterns.iter().map(pattern).collect(),
+    }
+}
+
 /// Percentile dice are printed as they are read, from `01` to `00`.
-fn range(numbers: &NumberSet, table: &Table) -> String {
+pub(super) fn range(numbers: &NumberSet, table: &Table) -> String {
     let die = NumberSet::run(1, 100);
     if table.faces.as_ref() != Some(&die) || !numbers.without(&die).is_empty() {
         return numbers.parts().join(", ");

@@ -29,6 +29,25 @@ impl View<'_> {
         phrase_with(&self.in_words(cell), ", ").into_owned()
     }
 
+    /// An expression in words that can be read again.
+    pub(super) fn expression(self, expression: &Expression) -> String {
+        let all = |parts: &[Expression]| parts.iter().map(|part| self.expression(part)).collect::<Vec<_>>();
+        match &expression.form {
+            Form::Text(text) => quoted(text),
+            Form::Template(pieces) => format!("join([{}], '')", all(pieces).join(", ")),
+            Form::List(items) => format!("[{}]", all(items).join(", ")),
+            Form::Record(fields) => {
+                let field = |(key, value): &(Expression, Expression)| match key.form {
+                    Form::Text(_) => format!("{}: {}", self.expression(key), self.expression(value)),
+                    _ => format!("({}): {}", self.expression(key), self.expression(value)),
+                };
+                format!("{{{}}}", fields.iter().map(field).collect::<Vec<_>>().join(", "))
+            }
+            // A row is never worded as a column, which would be read as a roll.
+            _ => Wording::new(self.sources).with_tables(&|_, _| true).expression(expression),
+        }
+    }
+
     fn in_words(self, cell: &Expression) -> Value {
         match &cell.form {
             Form::List(items) if !items.is_empty() => {
@@ -44,5 +63,14 @@ impl View<'_> {
             Form::Number(_) | Form::Bool(_) => self.sources.text(cell.span).into(),
             _ => Wording::new(self.sources).cell(cell).as_str().into(),
         }
+    }
+}
+
+/// Text within an expression, which has no escapes.
+pub(super) fn quoted(text: &str) -> String {
+    match (text.contains('\''), text.contains('"')) {
+        (false, _) => format!("'{text}'"),
+        (true, false) => format!("\"{text}\""),
+        (true, true) => format!("('{}')", text.replace('\'', "' + \"'\" + '")),
     }
 }

@@ -3,3 +3,6 @@
 mod examples;
 mod render;
 mod short;
+mod stored;
+
+pub use stored::Comparison;
