@@ -1,0 +1,61 @@
+// The list of procedures.
+
+import type { Bundled } from "../engine/protocol";
+import { campaignEvents, choose, files, NO_WISHES, procedure, wishes } from "../state/campaign";
+import { rollAnother } from "../state/characters";
+import { edition } from "../state/edition";
+import { fill, h } from "./dom";
+import { quick } from "./task";
+
+let catalogue: Bundled | undefined;
+
+export async function bundled(): Promise<Bundled> {
+  catalogue ??= await quick.call("bundled", {}, files());
+  return catalogue;
+}
+
+/** The user's own files that can be run. */
+export async function ownProcedures(): Promise<string[]> {
+  const roles = await quick.call("roles", {}, files());
+  return Object.keys(roles).filter((name) => roles[name] === "root" || name === procedure());
+}
+
+export function procedureName(name: string): string {
+  return catalogue?.files.find((file) => file.name === name)?.title ?? name;
+}
+
+export async function procedureOptions(): Promise<HTMLOptGroupElement[]> {
+  const titled = (await bundled()).files.filter((file) => file.title);
+  const own = [...new Set([...(edition.campaign?.procedures ?? []), ...(await ownProcedures())])];
+  const group = (label: string, names: string[]) =>
+    h(
+      "optgroup",
+      { label },
+      names.map((value) => h("option", { value }, procedureName(value))),
+    );
+  const others = edition.campaign ? [] : titled.map((file) => file.name);
+  return [group("This campaign", own), group("Built in", others)].filter((group) => group.firstChild);
+}
+
+export const picker = h("select", { "aria-label": "Procedure" }, h("option", { value: procedure() }, procedure()));
+
+picker.addEventListener("change", () => {
+  wishes.set(NO_WISHES);
+  rollAnother();
+  choose(picker.value);
+});
+
+export async function fillPicker(): Promise<void> {
+  try {
+    fill(picker, await procedureOptions());
+  } catch {
+    // The list stays as it was. The screen in view says what is wrong.
+  }
+  picker.value = procedure();
+}
+
+campaignEvents.addEventListener("files", fillPicker);
+campaignEvents.addEventListener("procedure", () => {
+  picker.value = procedure();
+  if (picker.value !== procedure()) fillPicker();
+});
