@@ -12,11 +12,14 @@ use indicatif::{ProgressBar, ProgressStyle};
 use rollbook::{Error, Job, Printer, Runner};
 
 /// Output is passed on in pieces of about this size.
-const PIECE_BYTES: usize = 128 << 10;
+const PIECE_BYTES: usize = 64 << 10;
 /// A run shorter than this is over before threads would pay for themselves.
 const ALONE: Duration = Duration::from_millis(20);
 const BEFORE_PROGRESS_BAR: Duration = Duration::from_millis(700);
-const MOST_THREADS: usize = 32;
+/// Each takes over a megabyte, and more would only wait for the one that prints.
+const MOST_THREADS: usize = 16;
+/// A run of this many may well be shared among threads.
+const MANY: u64 = 1_000;
 
 /// Some results in order, the number of the next one, and the fault that cut them short.
 type Piece = (Vec<u8>, u64, Option<Error>);
@@ -28,6 +31,19 @@ pub struct Bulk<'b> {
     pub seed: u64,
     pub count: u64,
     pub threads: Option<NonZero<usize>>,
+}
+
+/// For before the rules are loaded.
+pub fn prepare(count: Option<u64>, threads: Option<NonZero<usize>>) {
+    if count >= Some(MANY) && threads != NonZero::new(1) {
+        do_without_huge_pages();
+    }
+}
+
+/// The allocator's huge pages make starting quicker, but cost each thread 6 MB that it does not use.
+fn do_without_huge_pages() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
 }
 
 impl Bulk<'_> {
@@ -80,9 +96,7 @@ impl Bulk<'_> {
         threads: usize,
         mut progress: Progress,
     ) -> Result<()> {
-        // The allocator's huge pages make starting quicker, but would cost each thread 6 MB that it does not use.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::thread::disable_transparent_huge_pages(true);
+        do_without_huge_pages();
         std::thread::scope(|scope| {
             let worker = |thread: usize| {
                 let ((sender, receiver), own) = (mpsc::sync_channel(2), batches.clone().skip(thread).step_by(threads));

@@ -9,7 +9,7 @@ use clap::{Args, ValueHint};
 use rand::TryRng;
 use rollbook::{Disk, Format, Job, Printer, Request, Resumed, Saved, Session, Template, Update};
 
-use super::bulk::Bulk;
+use super::bulk::{self, Bulk};
 use super::files::whole_file;
 use super::options::{Asked, Conditions, HouseRules, quote};
 use super::{WrongCall, prompts, saved, tell};
@@ -96,6 +96,7 @@ impl Run {
         if self.save.is_some() || !items.is_empty() {
             return self.keep(request, &items);
         }
+        bulk::prepare(self.rolling.count, self.rolling.threads);
         let rulebook = self.house_rules.load(&self.procedure)?;
         let job = rulebook.job(&request)?;
         // The process is about to end, and freeing the rules piece by piece would only delay that.
@@ -172,6 +173,7 @@ impl Run {
 
 impl Roll {
     pub fn execute(self) -> Result<()> {
+        bulk::prepare(self.rolling.count, self.rolling.threads);
         self.rolling.print(&self.asked.job()?, self.rolling.seed()?, false, None).map(drop)
     }
 }
