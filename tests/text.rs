@@ -107,3 +107,19 @@ fn labels_and_sections_must_name_something() {
     assert_eq!(helps("sound.toml"), [""; 0]);
     assert!(rollbook::Rulebook::load_with(&files, "slips.toml", [""; 0]).unwrap().warnings().is_empty());
 }
+
+#[test]
+fn a_line_of_json_is_what_serde_writes() {
+    let rules = r#"
+        tables.odd.rows = ["Plain", 'say "so"', 'back\slash', "tab\there", "GRÖSSE", "\u007f", "", 2.5, true]
+        steps = [
+            { name = "known", value = "values(@odd)" },
+            { name = "made", value = "{(text(item) + '!'): [item, null, {}, [], -7] for item in known}" },
+            { name = "keyed", value = "{(item): 1 for item in known}" },
+        ]"#;
+    let job = crate::support::load(rules).unwrap().job(&rollbook::Request::new()).unwrap();
+    let (mut runner, mut line) = (job.runner(1), Vec::new());
+    let value = runner.run(0).unwrap();
+    value.write_json(&mut line);
+    assert_eq!(String::from_utf8(line).unwrap(), serde_json::to_string(&value.to_value()).unwrap());
+}

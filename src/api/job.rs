@@ -78,14 +78,15 @@ impl Job {
     /// An expression on its own, such as `4d6kh3`.
     #[inline]
     pub fn expression(text: &str) -> Result<Job, Error> {
-        let (mut program, mut problems) = (Arc::<Program>::default(), Problems::default());
-        let mut plan = Plan::default();
-        let new = Arc::make_mut(&mut program);
-        match parse(new, "expression", text) {
-            Ok(expression) => plan.question = Some(Compiler::new(&[], new, &mut problems).question(&expression)),
-            Err(problem) => problems.report(problem),
+        let (mut program, mut problems) = (Program::default(), Problems::default());
+        let question = match parse(&mut program, "expression", text) {
+            Ok(ref expression) => Compiler::new(&[], &mut program, &mut problems).question(expression),
+            Err(problem) => return Err(Error::new([problem], &program.sources)),
+        };
+        if problems.has_errors() {
+            return Err(Error::new(problems.0, &program.sources));
         }
-        if problems.has_errors() { Err(Error::new(problems.0, &program.sources)) } else { Ok(Job { program, plan }) }
+        Ok(Job { program: Arc::new(program), plan: Plan::asking(question) })
     }
 
     /// Spelling is left to the caller.

@@ -108,8 +108,10 @@ impl DiceTerm {
     /// The dice, unless one of the term's numbers is only known during a run.
     pub fn known(&self) -> Option<crate::base::problem::Fallible<crate::language::dice::Dice>> {
         let Sides::Known(die) = &self.sides else { return None };
-        let modifiers = self.modifiers.iter().map(|modifier| modifier.try_map(|amount| amount.known().ok_or(())).ok());
-        let modifiers: SmallVec<[_; 2]> = modifiers.collect::<Option<_>>()?;
+        if self.modifiers.iter().any(|modifier| matches!(modifier, Modifier::Select(_, Amount::Computed(_)))) {
+            return None;
+        }
+        let modifiers = self.modifiers.iter().flat_map(|modifier| modifier.try_map(|amount| amount.known().ok_or(())));
         Some(crate::language::dice::Dice::new(self.count.known()?, die.clone(), modifiers))
     }
 }

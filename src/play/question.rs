@@ -26,7 +26,8 @@ pub(super) fn of(machine: &mut Machine<Guided>, offer: &Offer, journal: &Journal
     let (money, detail) = (choice.and_then(|choice| choice.money), choice.and_then(|choice| choice.detail));
     let mut worded = |cell: Option<NodeId>, of: Value| {
         let local = machine.arena.import(&of).ok()?;
-        let words = machine.with_locals(&[local], |machine| contents::displayed(machine, cell?).ok());
+        let words =
+            cell.and_then(|cell| machine.with_locals(&[local], |machine| contents::displayed(machine, cell)).ok());
         words.filter(|words| *words != Value::Null).map(|words| words.to_string()).filter(|words| !words.is_empty())
     };
     let purse_words = offer.purse.map(|purse| worded(money, Value::Number(purse)).unwrap_or_else(|| purse.to_string()));

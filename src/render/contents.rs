@@ -122,7 +122,7 @@ impl CalledSheets {
     }
 
     pub fn add<C: Client + AsMut<Self>>(machine: &mut Machine<C>, step: u32) -> Fallible<()> {
-        if machine.client.as_mut().0.is_some() {
+        if machine.client.as_mut().0.is_some() && machine.program.step(step).shown == Shown::Plain {
             let sheet = match &machine.program.step(step).body {
                 Body::Call(call) => sheet(machine, call.procedure)?,
                 _ => {

@@ -1,5 +1,7 @@
 //! Lining text up for a terminal.
 
+use std::iter::repeat_n;
+
 /// The columns that a line may take.
 pub const WIDTH: usize = 80;
 pub const GAP: &str = "  ";
@@ -30,22 +32,23 @@ pub fn measure<'r, C: AsRef<str> + 'r>(rows: impl IntoIterator<Item = &'r [C]>, 
     widths
 }
 
-fn padded(text: &str, room: usize, side: Side) -> String {
-    let spare = room.saturating_sub(width(text));
-    let before = spare * side as usize / 2;
-    [&" ".repeat(before), text, &" ".repeat(spare - before)].concat()
-}
-
 /// One line of cells, each with the width of its column and its side.
 pub fn line<'c>(cells: impl Iterator<Item = (&'c str, usize, Side)>, gap: &str) -> String {
-    cells.map(|(text, room, side)| padded(text, room, side)).collect::<Vec<_>>().join(gap).trim_end().to_owned()
+    let mut line = String::with_capacity(WIDTH);
+    for (text, room, side) in cells {
+        let spare = room.saturating_sub(width(text));
+        let before = spare * side as usize / 2;
+        line.extend(repeat_n(" ", before).chain([text]).chain(repeat_n(" ", spare - before)).chain([gap]));
+    }
+    line.truncate(line.trim_end().len());
+    line
 }
 
 /// Pads each cell but the last of its row to the width of its column.
 pub fn align(rows: &mut [Vec<String>]) {
     let widths = measure(rows.iter().map(Vec::as_slice), WIDEST);
     for (cell, &room) in rows.iter_mut().flat_map(|row| row.iter_mut().zip(&widths).rev().skip(1)) {
-        *cell = padded(cell, room, Side::Left);
+        cell.extend(repeat_n(" ", room.saturating_sub(width(cell))));
     }
 }
 

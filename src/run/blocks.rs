@@ -106,6 +106,7 @@ impl<C: Client> Machine<'_, C> {
         gather(&self.arena, source, total.key, &mut amounts).map(|()| amounts)
     }
 
+    #[inline(never)]
     pub(super) fn block(&mut self, planned: &Planned, block: &Block) -> Stepped {
         let (index, setting, needed) = (planned.step, planned.setting.as_ref(), planned.needed.as_deref());
         self.note(Event::Attempt(index));

@@ -20,7 +20,8 @@ const ROOM: usize = 250_000;
 const MOST_INPUTS: usize = 12;
 /// The largest input or result, in items.
 const LARGEST: u64 = 400;
-const SIGHTINGS: usize = 1 << 21;
+/// Bits that tell which inputs have been seen, for each item of room.
+const SIGHTINGS: usize = 8;
 /// In units of work: looking a result up, the extra for one that is far away in memory, and storing one.
 const LOOKUP: i64 = 2;
 const FAR: i64 = 8;
@@ -95,7 +96,6 @@ struct Site {
     /// Work saved, less work added.
     gain: i64,
     stored: HashTable<Stored>,
-    data: Vec<Datum>,
 }
 
 impl Site {
@@ -107,11 +107,13 @@ impl Site {
     }
 }
 
-#[derive(Clone, Copy)]
+/// Looking a result up is mostly waiting for memory, so the usual one lies whole in its table.
 struct Stored {
     digest: u32,
-    /// Where its result, the work charged for it and then its inputs are in the site's `data`.
-    start: u32,
+    /// The work for it, which the limits keep within 32 bits.
+    charged: u32,
+    result: Datum,
+    inputs: SmallVec<[Datum; 2]>,
 }
 
 fn spread(digest: u32) -> u64 {
@@ -148,7 +150,7 @@ impl Cache {
     #[inline]
     pub fn next_item(&mut self, program: &Program, arena: &mut Arena) {
         self.items += 1;
-        if self.items >= self.rest_until && self.room > 0 {
+        if self.items >= self.rest_until.max(WARM_UP) && self.room > 0 {
             self.tend(program, arena);
         }
     }
@@ -162,7 +164,7 @@ impl Cache {
                 .stored
                 .insert_unique(spread(stored.digest), stored, |stored| spread(stored.digest));
         }
-        if self.items >= WARM_UP && self.items.is_power_of_two() {
+        if self.items.is_power_of_two() {
             self.review(program);
         }
         self.rest_until = (self.items + 1).next_power_of_two();
@@ -195,7 +197,7 @@ impl Cache {
 impl<C: Client> Machine<'_, C> {
     /// Turns the cache on, for one of so many machines at work together. An observer would miss what is recalled.
     pub fn with_cache(mut self, machines: usize) -> Self {
-        self.cache.room = ROOM / machines.max(1).div_ceil(2);
+        self.cache.room = ROOM.div_ceil(machines.max(1).div_ceil(2));
         self
     }
 
@@ -245,18 +247,18 @@ impl<C: Client> Machine<'_, C> {
         let (key, hash, allowance) = (&key[..inputs.len()], mix(hash, 0), self.cache.allowance());
         let site = &mut self.cache.sites[index as usize];
         let same = |stored: &Stored| {
-            let then = &site.data[stored.start as usize + 2..];
-            stored.digest == hash as u32 && key.iter().zip(then).all(|(&now, &then)| self.arena.identical(now, then))
+            stored.digest == hash as u32
+                && key.iter().zip(&stored.inputs).all(|(&now, &then)| self.arena.identical(now, then))
         };
-        let found = site.stored.find(spread(hash as u32), same).map(|stored| &site.data[stored.start as usize..]);
-        let Some(&[result, Datum::Whole(charged), ..]) = found else { return self.learn(index, key, hash, work) };
+        let found = site.stored.find(spread(hash as u32), same);
+        let Some(&Stored { result, charged, .. }) = found else { return self.learn(index, key, hash, work) };
         let lookup = site.lookup();
         site.gain += site.cost - lookup;
         if site.gain < -allowance {
             self.cache.marks[place] = IGNORED;
         }
-        self.work.spent += charged as u64;
-        self.cache.recalled += (charged - lookup).max(0) as u64;
+        self.work.spent += u64::from(charged);
+        self.cache.recalled += (i64::from(charged) - lookup).max(0) as u64;
         Ok(result)
     }
 
@@ -307,14 +309,14 @@ impl<C: Client> Machine<'_, C> {
         let has_room = cache.used + cache.kept.size() < cache.room && size + arena.size(result) <= LARGEST;
         let (allowance, site) = (cache.allowance(), &mut cache.sites[index as usize]);
         let mut loss = site.lookup() + FAR + size.min(LARGEST) as i64 / 2;
-        cache.sighted.grow(SIGHTINGS);
+        cache.sighted.grow(SIGHTINGS * cache.room);
         let is_waiting = || cache.waiting.iter().rev().take(32).any(|(_, waiting)| waiting.digest == hash as u32);
-        let is_certain = stream == self.stream;
-        if has_room && is_certain && cache.sighted.put((hash >> 32) as usize % SIGHTINGS) && !is_waiting() {
-            cache.waiting.push((index, Stored { digest: hash as u32, start: site.data.len() as u32 }));
-            let entry = [result, Datum::Whole(charged as i64)].into_iter().chain(key.iter().copied());
-            site.data.extend(entry.map(|datum| arena.keep(datum, self.arena.floor, &mut cache.kept)));
-            (cache.used, cache.rest_until) = (cache.used + key.len() + 3, 0);
+        let (is_certain, sighting) = (stream == self.stream, (hash >> 32) as usize % cache.sighted.len());
+        if has_room && is_certain && cache.sighted.put(sighting) && !is_waiting() {
+            let mut keep = |&datum: &Datum| arena.keep(datum, arena.floor, &mut cache.kept);
+            let (result, inputs) = (keep(&result), key.iter().map(keep).collect());
+            cache.waiting.push((index, Stored { digest: hash as u32, charged: charged as u32, result, inputs }));
+            (cache.used, cache.rest_until) = (cache.used + key.len() + 4, 0);
             loss += STORING;
         }
         // Its parts may since have been remembered, which makes it cheaper than it was.

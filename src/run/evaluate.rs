@@ -326,23 +326,30 @@ impl<'p, C: Client> Machine<'p, C> {
             }
             machine.nested(&function.name, |machine| machine.evaluate(function.body))
         });
-        self.locals.truncate(outside);
-        value
+        self.finally(value, |machine| machine.locals.truncate(outside))
     }
 
     /// A field of a record or an item of a list.
     #[inline]
     pub(super) fn part(&mut self, target: Datum, key: Datum) -> Fallible<Datum> {
+        if let (Datum::Record(fields), Datum::Symbol(_)) = (target, key) {
+            return self.field(fields, key).ok_or_else(|| self.arena.no_such_part(target, key));
+        }
         self.find_part(target, key)?.ok_or_else(|| self.arena.no_such_part(target, key))
     }
 
     #[inline]
+    fn field(&mut self, fields: Fields, key: Datum) -> Option<Datum> {
+        self.work.spent += fields.keys().len() as u64 / 8;
+        self.arena.field(fields, key)
+    }
+
+    #[inline(never)]
     pub(super) fn find_part(&mut self, target: Datum, key: Datum) -> Fallible<Option<Datum>> {
         match (target, key) {
             (Datum::Record(fields), _) => {
                 let key = if let Datum::Symbol(_) = key { key } else { self.arena.key(key)? };
-                self.work.spent += fields.keys().len() as u64 / 8;
-                Ok(self.arena.field(fields, key))
+                Ok(self.field(fields, key))
             }
             (Datum::List(list), Datum::Whole(number)) => {
                 Ok((1..=list.len() as i64).contains(&number).then(|| self.arena.item(list, number as usize - 1)))

@@ -61,6 +61,7 @@ impl<'p, C: Client> Machine<'p, C> {
     }
 
     /// What a step came to in a run that has finished.
+    #[inline]
     pub fn value(&self, step: u32) -> Datum {
         self.values[step as usize].unwrap_or(Datum::Null)
     }
@@ -76,13 +77,31 @@ impl<'p, C: Client> Machine<'p, C> {
         })
     }
 
+    /// Tidies up and passes a result on. One that is taken apart stays in registers; moving it whole is much slower.
     #[inline]
-    pub fn with_locals<T>(&mut self, locals: &[Datum], work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn finally<T, E>(&mut self, result: Result<T, E>, tidy: impl FnOnce(&mut Self)) -> Result<T, E> {
+        match result {
+            Ok(value) => {
+                tidy(self);
+                Ok(value)
+            }
+            Err(error) => {
+                tidy(self);
+                Err(error)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn with_locals<T, E>(
+        &mut self,
+        locals: &[Datum],
+        work: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
         let outside = self.locals.len();
-        self.locals.extend_from_slice(locals);
+        self.locals.extend(locals.iter().copied());
         let result = work(self);
-        self.locals.truncate(outside);
-        result
+        self.finally(result, |machine| machine.locals.truncate(outside))
     }
 
     /// Works out the body of a function or the cell of a table, which may lead back to itself.
@@ -95,8 +114,7 @@ impl<'p, C: Client> Machine<'p, C> {
             4..=limits::RECURSION => limits::with_stack(|| work(self)),
             _ => Err(too_deep(name)),
         };
-        self.context.depth -= 1;
-        result
+        self.finally(result, |machine| machine.context.depth -= 1)
     }
 
     #[inline(always)]
@@ -109,11 +127,13 @@ impl<'p, C: Client> Machine<'p, C> {
         if is_watched {
             C::open(self, scope);
         }
-        let value = work(self);
-        if is_watched {
-            C::close(self, value.as_ref().ok().copied());
-        }
-        value
+        let result = work(self);
+        let value = result.as_ref().ok().copied();
+        self.finally(result, |machine| {
+            if is_watched {
+                C::close(machine, value);
+            }
+        })
     }
 
     #[inline]

@@ -109,6 +109,12 @@ impl Plan {
         Self { procedure, steps, ..Self::default() }
     }
 
+    /// For an expression on its own.
+    #[inline]
+    pub fn asking(question: NodeId) -> Self {
+        Self { question: Some(question), ..Self::default() }
+    }
+
     /// A plan for the same question with other steps.
     pub fn with_steps(&self, steps: Vec<Planned>) -> Self {
         let steps = steps.into_iter().map(|planned| Planned { restart: OnceLock::new(), ..planned }).collect();

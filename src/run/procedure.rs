@@ -130,6 +130,7 @@ impl<C: Client> Machine<'_, C> {
     }
 
     /// Clears what the failed test at `test` depends on, and gives the position to go on from.
+    #[inline(never)]
     fn start_over(
         &mut self,
         plan: &Plan,
@@ -214,6 +215,7 @@ impl<C: Client> Machine<'_, C> {
         self.arena.release_keeping(mark, &mut kept);
     }
 
+    #[inline(never)]
     pub(super) fn call_procedure(&mut self, step: u32, call: &Call, setting: Option<&Setting>) -> Stepped {
         let plan = self.plan_call(call, setting)?;
         self.note(Event::Calling(&plan));

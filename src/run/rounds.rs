@@ -128,30 +128,31 @@ impl<C: Client> Machine<'_, C> {
         if let Some(base) = series.key {
             let own = match key {
                 Datum::Whole(number) => number as u64,
-                // A symbol knows the hash of its folded text, which for ASCII is the lower case.
-                Datum::Symbol(name) if self.arena.symbols.text(name).is_ascii() => self.arena.symbols.hash(name),
+                Datum::Symbol(name) => self.arena.symbols.lower_hash(name),
                 _ => stable_hash(&text::lower(self.arena.as_str(key).unwrap_or_default())),
             };
             self.stream = Stream::new(Stream::derive(base, own));
         }
         let setting = series.settings.as_ref().and_then(|parts| self.round_setting(series.step, key, parts));
         let value = self.watched(Scope::Round(key), |machine| work(machine, setting.as_ref()));
-        self.stream = outer;
-        value
+        drop(setting);
+        self.finally(value, |machine| machine.stream = outer)
     }
 
+    #[inline(never)]
     fn round_setting(&self, step: u32, key: Datum, parts: &[(String, Setting)]) -> Option<Setting> {
         let name = self.arena.export(key).to_string();
         let own = parts.iter().find(|(part, _)| text::same(part, &name)).map(|(_, setting)| setting.clone());
         let Some(inner) = self.program.inner_steps(self.program.step(step)) else { return own };
         // `members.class` is for every member, and `members.2.class` for one.
         let is_step = |part: &str| {
-            self.program.find_among(inner, part).is_ok() || (!key.is_text() && part.parse::<u64>().is_err())
+            part.parse::<u64>().is_err() && (!key.is_text() || self.program.find_among(inner, part).is_ok())
         };
         let shared = Setting::Parts(parts.iter().filter(|(part, _)| is_step(part)).cloned().collect());
         Some(own.into_iter().fold(shared, Setting::with))
     }
 
+    #[inline(never)]
     fn carry(&mut self, step: u32, setting: Option<&Setting>, parts: Loop) -> Stepped {
         let start = self.kept_key("start", parts.start)?;
         let items = parts.items.map(|items| self.kept_key_as("for", items, Arena::need_keys)).transpose()?;

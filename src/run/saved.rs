@@ -59,6 +59,7 @@ impl<C: Client> Machine<'_, C> {
         read(&self.arena, datum).map_err(|problem| problem.or_at(self.program.span(node)))
     }
 
+    #[inline(never)]
     pub(super) fn kept_body(&mut self, index: u32, setting: Option<&Setting>) -> Stepped {
         let (step, is_set) = (self.program.step(index), setting.is_some());
         let value = match (C::saved(self, Part::Body, is_set)?, &step.body) {

@@ -23,8 +23,8 @@ impl<'p, C: Client> Machine<'p, C> {
                 Some(_) => machine.whole_step(step, planned),
             }),
         };
-        self.context.place = outer;
-        value.map_err(|stop| if let Stop::Fault(problem) = stop { Stop::Fault(blame(problem, step)) } else { stop })
+        self.finally(value, |machine| machine.context.place = outer)
+            .map_err(|stop| if let Stop::Fault(problem) = stop { Stop::Fault(blame(problem, step)) } else { stop })
     }
 
     fn whole_step(&mut self, step: &'p Step, planned: &Planned) -> Stepped {
@@ -67,6 +67,7 @@ impl<'p, C: Client> Machine<'p, C> {
     }
 
     /// Makes the step's value until it passes `until`, and the player or the procedure keeps it.
+    #[inline(never)]
     fn attempts(&mut self, step: &'p Step, planned: &Planned) -> Stepped {
         let setting = planned.setting.as_ref();
         let is_fixed = setting.is_some() && (planned.settled || self.is_all_set(step, planned)?);
@@ -159,6 +160,7 @@ impl<'p, C: Client> Machine<'p, C> {
     }
 
     /// A setting in place of what would be rolled, or of some of its parts.
+    #[inline(never)]
     pub(super) fn replace(&mut self, index: u32, setting: &Setting) -> Stepped {
         let step = self.program.step(index);
         setting.check_numbers(step)?;

@@ -29,6 +29,9 @@ impl<'p, C: Client> Machine<'p, C> {
             }
             _ => self.match_row(read)?,
         };
+        if let Some(value) = read.position.and_then(|position| self.constant_cell(table, row, position)) {
+            return Ok(value);
+        }
         let column = match read.column {
             Some(column) => Some((self.evaluate(column)?, read.position)),
             None => passed,
@@ -137,6 +140,7 @@ impl<'p, C: Client> Machine<'p, C> {
         Ok(row)
     }
 
+    #[inline(never)]
     fn match_row(&mut self, read: &Read) -> Fallible<(u32, Datum)> {
         let table = self.program.table(read.table);
         self.with_all(&read.keys, |machine, keys| {
@@ -203,21 +207,25 @@ impl<'p, C: Client> Machine<'p, C> {
         let row = &table.rows[row as usize];
         match (row.constant, column) {
             (Some(value), None) => Ok(value),
-            (Some(Datum::Record(fields)), Some((_, Some(position)))) if fields.keys() == table.columns => {
-                Ok(self.arena.item(fields.values(), position as usize))
-            }
             (Some(value), Some((name, _))) => self.part(value, name),
-            (None, _) => match (self.program.operation(row.cell), column) {
-                (Operation::Record(keys, cells), Some((_, Some(position))))
-                    if *keys == table.columns && self.program.constant(cells[position as usize]).is_some() =>
-                {
-                    self.evaluate(cells[position as usize])
-                }
-                _ => self.computed_cell(table, row.cell, key, column),
-            },
+            (None, _) => self.computed_cell(table, row.cell, key, column),
         }
     }
 
+    /// One column of a row, if there is nothing in it to work out.
+    #[inline]
+    fn constant_cell(&self, table: &Table, row: u32, position: u32) -> Option<Datum> {
+        let (row, position) = (&table.rows[row as usize], position as usize);
+        match (row.constant, self.program.operation(row.cell)) {
+            (Some(Datum::Record(fields)), _) if fields.keys() == table.columns => {
+                Some(self.arena.item(fields.values(), position))
+            }
+            (_, Operation::Record(keys, cells)) if *keys == table.columns => self.program.constant(cells[position]),
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
     fn computed_cell(&mut self, table: &Table, cell: NodeId, key: Datum, column: Column) -> Fallible<Datum> {
         let work = |machine: &mut Self| machine.nested(&table.name, |machine| machine.cell_column(table, cell, column));
         if table.names_key { self.with_locals(&[key], work) } else { work(self) }

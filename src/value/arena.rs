@@ -12,7 +12,7 @@ use crate::value::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct Arena {
-    pub symbols: Arc<Symbols>,
+    pub symbols: Symbols,
     /// Each list is preceded by its [`Header`].
     pub(super) items: Vec<Datum>,
     pub(super) text: String,
@@ -60,7 +60,7 @@ fn too_large(what: String) -> Problem {
 impl Arena {
     pub fn reserve(&mut self, items: usize, symbols: usize) {
         self.items.reserve(items);
-        Arc::make_mut(&mut self.symbols).reserve(symbols);
+        self.symbols.reserve(symbols);
     }
 
     pub fn mark(&self) -> Mark {
@@ -119,15 +119,25 @@ impl Arena {
         if items.is_empty() {
             return Ok(Slice::default());
         }
+        let header = self.header_of(items)?;
+        self.items.push(header);
+        self.items.extend_from_slice(items);
+        Ok(Slice::new(self.items.len() - items.len(), items.len()))
+    }
+
+    /// An error if these items would make a list past some limit.
+    #[inline]
+    fn header_of(&self, items: &[Datum]) -> Fallible<Datum> {
         let (mut size, mut depth) = (items.len() as u64, 0);
         for &item in items {
-            if !matches!(item, Datum::Whole(_)) {
-                size += self.size(item);
-                depth = depth.max(match item {
-                    Datum::List(list) => self.header(list).depth(),
-                    Datum::Record(fields) => self.header(fields.values()).depth(),
-                    _ => 0,
-                });
+            match item {
+                Datum::Whole(_) => {}
+                Datum::Symbol(symbol) => size += symbol.eighths(),
+                Datum::List(list) => (size, depth) = (size + self.size(item), depth.max(self.header(list).depth())),
+                Datum::Record(fields) => {
+                    (size, depth) = (size + self.size(item), depth.max(self.header(fields.values()).depth()))
+                }
+                _ => size += self.size(item),
             }
         }
         if size > limits::VALUE_SIZE
@@ -136,9 +146,7 @@ impl Arena {
         {
             return Err(self.past_limit(size, depth));
         }
-        self.items.push(Datum::Whole((size << 8 | (depth + 1)) as i64));
-        self.items.extend_from_slice(items);
-        Ok(Slice::new(self.items.len() - items.len(), items.len()))
+        Ok(Datum::Whole((size << 8 | (depth + 1)) as i64))
     }
 
     pub fn pend(&mut self, list: Slice) {
@@ -148,11 +156,15 @@ impl Arena {
     /// Makes a list of what has been pending since `start`.
     #[inline]
     pub fn collect(&mut self, start: usize) -> Fallible<Slice> {
-        let mut pending = std::mem::take(&mut self.pending);
-        let list = self.list(&pending[start..]);
-        pending.truncate(start);
-        self.pending = pending;
-        list
+        let length = self.pending.len() - start;
+        if length == 0 {
+            return Ok(Slice::default());
+        }
+        let header = self.header_of(&self.pending[start..]).inspect_err(|_| self.pending.truncate(start))?;
+        self.items.push(header);
+        self.items.extend_from_slice(&self.pending[start..]);
+        self.pending.truncate(start);
+        Ok(Slice::new(self.items.len() - length, length))
     }
 
     /// Makes one text of what has been pending since `start`.
@@ -253,7 +265,7 @@ impl Arena {
 
     /// Text known at compile time.
     pub fn symbol(&mut self, text: &str) -> Datum {
-        Datum::Symbol(self.symbols.find(text).unwrap_or_else(|| Arc::make_mut(&mut self.symbols).add(text)))
+        Datum::Symbol(self.symbols.find(text).unwrap_or_else(|| self.symbols.add(text)))
     }
 
     pub fn text(&mut self, text: &str) -> Fallible<Datum> {

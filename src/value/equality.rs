@@ -2,7 +2,8 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Arena, Datum, Fields, Slice, view};
@@ -13,28 +14,38 @@ impl Arena {
         match (left, right) {
             (Datum::Symbol(left), Datum::Symbol(right)) => left.folded() == right.folded(),
             (Datum::Whole(left), Datum::Whole(right)) => left == right,
+            (Datum::Null | Datum::Whole(_), Datum::Symbol(_)) | (Datum::Symbol(_), Datum::Null | Datum::Whole(_)) => {
+                false
+            }
+            (Datum::Null, Datum::Whole(_) | Datum::List(_) | Datum::Record(_))
+            | (Datum::Whole(_) | Datum::List(_) | Datum::Record(_), Datum::Null) => false,
             _ => left == right || view::same(self.borrow(left), self.borrow(right)),
         }
     }
 
     #[inline]
     pub fn position(&self, list: Slice, wanted: Datum) -> Option<usize> {
+        self.position_in(self.items(list), wanted)
+    }
+
+    #[inline]
+    fn position_in(&self, items: &[Datum], wanted: Datum) -> Option<usize> {
         if let Datum::Symbol(wanted) = wanted {
-            for (at, item) in self.items(list).iter().enumerate() {
+            for (at, item) in items.iter().enumerate() {
                 match item {
                     Datum::Symbol(item) if item.folded() == wanted.folded() => return Some(at),
                     Datum::Symbol(_) => {}
-                    _ => return self.position_among_others(list, Datum::Symbol(wanted)),
+                    _ => return self.position_among_others(items, Datum::Symbol(wanted)),
                 }
             }
             return None;
         }
-        self.position_among_others(list, wanted)
+        self.position_among_others(items, wanted)
     }
 
     #[inline(never)]
-    fn position_among_others(&self, list: Slice, wanted: Datum) -> Option<usize> {
-        self.items(list).iter().position(|&item| self.equal(item, wanted))
+    fn position_among_others(&self, items: &[Datum], wanted: Datum) -> Option<usize> {
+        items.iter().position(|&item| self.equal(item, wanted))
     }
 
     #[inline(always)]
@@ -64,7 +75,8 @@ impl Arena {
 #[derive(Default)]
 pub struct Seen {
     pub items: SmallVec<[Datum; Seen::FEW]>,
-    places: FxHashMap<u64, SmallVec<[u32; 2]>>,
+    /// Each item's fingerprint and place, once there are many.
+    places: HashTable<(u64, usize)>,
 }
 
 impl Seen {
@@ -80,13 +92,12 @@ impl Seen {
 
     pub fn find(&self, arena: &Arena, datum: Datum) -> Option<usize> {
         if self.items.len() <= Self::FEW {
-            return self.items.iter().position(|&item| arena.equal(item, datum));
+            return arena.position_in(&self.items, datum);
         }
+        let wanted = arena.fingerprint(datum);
         self.places
-            .get(&arena.fingerprint(datum))?
-            .iter()
-            .map(|&at| at as usize)
-            .find(|&at| arena.equal(self.items[at], datum))
+            .find(wanted, |&(print, at)| print == wanted && arena.equal(self.items[at], datum))
+            .map(|found| found.1)
     }
 
     /// The datum's place, and whether it is new.
@@ -96,9 +107,12 @@ impl Seen {
         }
         self.items.push(datum);
         if self.items.len() > Self::FEW {
-            let first = if self.places.is_empty() { 0 } else { self.items.len() - 1 };
-            for at in first..self.items.len() {
-                self.places.entry(arena.fingerprint(self.items[at])).or_default().push(at as u32);
+            if self.places.is_empty() {
+                self.places = HashTable::with_capacity(4 * Self::FEW);
+            }
+            for at in self.places.len()..self.items.len() {
+                let print = arena.fingerprint(self.items[at]);
+                self.places.insert_unique(print, (print, at), |&(print, _)| print);
             }
         }
         (self.items.len() - 1, true)

@@ -133,9 +133,13 @@ impl Calculator<'_> {
             }
             (Combine::Subtract, Datum::List(items), Datum::List(unwanted)) => {
                 self.work.spend(self.arena.size(left) + self.arena.size(right))?;
-                let unwanted = Seen::of(self.arena, unwanted);
+                // An index repays its making only when both lists are long.
+                let index = (items.len().min(unwanted.len()) > 16).then(|| Seen::of(self.arena, unwanted));
                 let mut kept = self.copied(items);
-                kept.retain(|item| unwanted.find(self.arena, *item).is_none());
+                kept.retain(|&mut item| match &index {
+                    Some(index) => index.find(self.arena, item).is_none(),
+                    None => self.arena.position(unwanted, item).is_none(),
+                });
                 self.list(kept)
             }
             _ => self.combine_numbers(how, left, right),

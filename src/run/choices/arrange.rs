@@ -50,6 +50,7 @@ impl Dealing {
 }
 
 impl<C: Client> Machine<'_, C> {
+    #[inline(never)]
     pub(in crate::run) fn arrange(
         &mut self,
         index: u32,

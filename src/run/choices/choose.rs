@@ -53,6 +53,7 @@ impl Choosing<'_> {
 }
 
 impl<'p, C: Client> Machine<'p, C> {
+    #[inline(never)]
     pub(in crate::run) fn choose(&mut self, index: u32, choice: &'p Choice, setting: Option<&Setting>) -> Stepped {
         let options = self.items(choice.options)?;
         let (least, most) = match choice.how_many {
