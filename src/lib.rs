@@ -22,6 +22,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Roll dice with no file | [`Job::expression`] |
+//! | Compare the odds under each value of a step | [`Rulebook::odds_by`] |
 //! | Use real dice, ask a [`Player`], or see the [`Working`] | [`Job::session`] |
 //! | Get the next [`Question`] from the answers so far | [`Session::turn`] |
 //! | Keep a result in a file, and add to it later | [`Saved`] |
@@ -50,13 +51,13 @@ pub use base::diagnostic::{Diagnostic, Error, Label};
 pub use base::files::{Disk, Files, Memory};
 pub use base::number::Number;
 pub use base::problem::{Input, Kind};
-pub use odds::{Odds, Outcome};
+pub use odds::{Odds, OddsBy, Outcome};
 pub use play::{Answer, Player, Question, RolledDie, WantedDice, Working};
 pub use render::chart::ChartFormat;
 pub use render::contents::{Entry, Section, Sheet};
 pub use render::sheet::{Format, Printer, Template};
 pub use tools::check::Findings;
-pub use tools::diff::Diff;
+pub use tools::diff::{Diff, Effort};
 pub use tools::import::Import;
 pub use tools::show::TableFormat;
 pub use value::{Value, ValueRef};

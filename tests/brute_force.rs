@@ -327,6 +327,19 @@ proptest! {
         check(TABLE, &expression.text(0), expression.odds(&[]));
     }
 
+    /// Loading lists a die's totals as runs of numbers, so that a huge die costs nothing, and must agree with the count.
+    #[test]
+    fn a_table_needs_a_row_for_just_the_totals_that_have_odds(dice in dice()) {
+        let (roll, totals) = (dice.text(0), Vec::from_iter(dice.odds(&[]).into_keys()));
+        prop_assume!(!roll.contains('!') && totals.len() > 1);
+        let loads = |totals: &[i64]| {
+            let rows: String = totals.iter().map(|total| format!("'{total}' = 'row {total}'\n")).collect();
+            let rules = format!("steps = [{{ name = 's', value = '@t' }}]\n[tables.t]\nroll = '{roll}'\n[tables.t.rows]\n{rows}");
+            crate::support::load(&rules).is_ok()
+        };
+        prop_assert!(loads(&totals) && !loads(&totals[1..]) && !loads(&totals[..totals.len() - 1]), "{roll}");
+    }
+
     #[test]
     fn procedures(steps in prop::collection::vec((0..STEPS.len(), expression(1), 0..9usize), 1..4), question in expression(1)) {
         let (mut written, mut runs) = ("{ name = 'v0', value = 'd4' },".to_owned(), sequences([die(4)]));

@@ -140,3 +140,62 @@ fn a_picture_is_headed_by_its_question() {
     assert!(svg.contains("<title>sex in fayetteville&#x2f;character, race = Elf</title>"), "{svg}");
     assert!(rollbook(&["odds", "d6", "--format", "png"]).failure(2).contains("text, json, csv, excel, svg"));
 }
+
+const CLASSES: &str = r#"
+[[steps]]
+name = "class"
+choose = ["Sage", "=Thief", "<b>", "Monk"]
+default = "'Sage'"
+allow = "option != 'Monk'"
+[[steps]]
+name = "luck"
+value = "d2"
+[[steps]]
+name = "hp"
+value = "(if class == 'Sage' then d2 else d4) + luck"
+"#;
+
+fn by(arguments: &[&str]) -> crate::support::Ran {
+    let folder = crate::support::Folder::new().with("classes.toml", CLASSES);
+    folder.run(&[&["odds", "hp", "--in", "classes.toml", "--by"], arguments].concat())
+}
+
+#[test]
+fn by_gives_a_column_for_each_value_in_every_format() {
+    insta::assert_snapshot!(by(&["class"]).output(), @r"
+    class    Sage  =Thief     <b>
+    2      25.00%  12.50%  12.50%
+    3      50.00%  25.00%  25.00%
+    4      25.00%  25.00%  25.00%
+    5          0%  25.00%  25.00%
+    6          0%  12.50%  12.50%
+    Mean        3       4       4
+
+    Exact odds.
+    The rules refuse 1 value: Monk.
+    ");
+    assert_eq!(by(&["luck", "--format", "csv"]).output(), "value,1,2\n2,0.5,0.0\n3,0.5,0.5\n4,0.0,0.5\n");
+    assert!(by(&["class", "--format", "excel"]).output().starts_with("\u{feff}value,Sage,'=Thief,<b>\n"));
+    let json: serde_json::Value = serde_json::from_str(&by(&["CLASS", "--format", "json"]).output()).unwrap();
+    assert_eq!([&json["columns"][1]["value"], &json["refused"][0]], ["=Thief", "Monk"]);
+    assert_eq!(json["columns"][1]["outcomes"][0]["fraction"], "1/8");
+    let picture = by(&["class", "--format", "svg"]).output();
+    assert!(picture.contains("&lt;b&gt;, 6: 12.50%") && !picture.contains("<b>"), "{picture}");
+}
+
+#[test]
+fn by_takes_named_values_and_refuses_what_it_cannot_compare() {
+    assert_eq!(row(&by(&["luck=5, 10"]).output(), "Mean"), "Mean 6.5 11.5");
+    assert!(by(&["class=Monk"]).failure(1).contains("refuses `Monk`"));
+    assert!(by(&["clas"]).failure(2).contains("did you mean `class`"));
+    assert!(by(&["class", "--set", "class=Sage"]).failure(2).contains("is set"));
+    let many = rollbook(&["odds", "age", "--in", "adnd/character", "--by", "age"]).failure(2);
+    assert!(many.contains("values to compare") && many.contains("`age=a,b,c`"), "{many}");
+}
+
+#[test]
+fn many_columns_are_printed_as_several_tables() {
+    let text = rollbook(&["odds", "alignment", "--in", "adnd/character", "--by", "class"]).output();
+    assert!(text.lines().all(|line| display_width(line) <= 80) && text.ends_with("Exact odds.\n"), "{text}");
+    assert!(text.lines().filter(|line| line.starts_with("class  ")).count() > 2 && text.contains("100%"), "{text}");
+}

@@ -238,3 +238,21 @@ fn wrong_calls_and_faults_are_errors() {
     assert!(folder.run(&["diff", "base.toml", "base.toml", "--set", "trde=Smith"]).failure(2).contains("`trade`"));
     assert!(folder.run(&["diff", "base.toml", "--with", "rule.toml"]).failure(1).contains("has no row for"));
 }
+
+#[test]
+fn a_rule_that_touches_few_real_characters_is_counted() {
+    let folder = Folder::new().with("rule.toml", "change.tables.class_minimums.rows.Illusionist = { con = 4 }");
+    let ran = folder.run(&["diff", "adnd/character", "--with", "rule.toml", "--all"]);
+    assert!(ran.stderr.contains("--exact"), "{}", ran.stderr);
+    let report = ran.output();
+    let line = report.lines().find(|line| line.starts_with("  class  ")).expect(&report);
+    assert!(line.contains("Illusionist") && !line.contains('~'), "{report}");
+}
+
+#[test]
+fn a_field_that_is_hard_to_count_is_still_exact() {
+    let request = ["--set", "race=Dwarf", "--set", "class=Thief"];
+    let diff = [&["diff", "adnd/character", "--with", "house-rules/full-hit-points"], &request[..]].concat();
+    let report = rollbook(&diff).output();
+    assert!(report.contains("hp  mean  6.08  →  ") && !report.contains('~'), "{report}");
+}

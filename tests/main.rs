@@ -6,6 +6,7 @@ mod charts;
 mod check;
 mod command;
 mod cookbook;
+mod counting;
 mod diffs;
 mod docs;
 mod explain;

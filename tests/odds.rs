@@ -176,8 +176,15 @@ fn a_fault_on_any_path_is_reported() {
 }
 
 #[test]
-fn costly_dice_get_fewer_samples() {
-    assert!(of("66323d4!").samples().unwrap() < 1_000);
+fn no_estimate_rests_on_fewer_than_a_thousand_runs() {
+    let mut told = Vec::new();
+    let odds = Job::expression("66323d4!").unwrap().odds_with_progress(|done| told.push(done)).unwrap();
+    assert_eq!(odds.samples(), Some(1_000));
+    assert!(told.len() > 100 && told.is_sorted() && told[told.len() - 1] > 0.99, "{told:?}");
+    // Each run is charged most of what one may take, though it is quickly done.
+    let rules = "[[steps]]\nname = 'deck'\nvalue = 'range(1, 400000)'\n[[steps]]\nname = 'n'\nvalue = 'd1000000000  + len([k for k in range(1, 200) if deck == deck])'";
+    let error = load(rules).unwrap().job(&Request::new().expression("n")).unwrap().odds().unwrap_err();
+    assert!(error.to_string().contains("neither counted nor estimated"), "{error}");
 }
 
 #[test]

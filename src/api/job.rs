@@ -117,7 +117,7 @@ impl Job {
                 planned.setting.is_some() && planned.is_test(&job.program)
                     || job.program.step(planned.step).origin == program::Origin::Condition
             };
-            job.plan = job.plan.narrowed(&job.program, &[question], asked_for);
+            job.plan = job.plan.narrowed(&job.program, &job.program.steps_read(&[question]), asked_for);
         }
         Ok(job)
     }
@@ -182,14 +182,19 @@ impl Job {
         Err(refuse(format!("step `{name}` rolls nothing")).at(self.program.step(step).span).help(help))
     }
 
-    /// The chance of each value of the job's expression: exact if that can be counted in about a second, and
+    /// The chance of each value of the job's expression: exact if that can be counted in a second or two, and
     /// otherwise estimated from seeded runs.
     pub fn odds(&self) -> Result<Odds, Error> {
+        self.odds_with_progress(|_| {})
+    }
+
+    /// The same, telling `progress` how much of an estimate is done, from 0 to 1. One of a rare result can take minutes.
+    pub fn odds_with_progress(&self, mut progress: impl FnMut(f64)) -> Result<Odds, Error> {
         let unasked =
             || Problem::new("odds need an expression to ask about").help("give one with `Request::expression`");
         let question = self.plan.question.ok_or_else(|| unasked().of_kind(Kind::WrongCall));
         question
-            .and_then(|question| odds::answer(&self.program, &self.plan, question))
+            .and_then(|question| odds::answer(&self.program, &self.plan, question, &mut progress))
             .map_err(|problem| self.error(problem))
     }
 

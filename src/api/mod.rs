@@ -2,6 +2,7 @@
 
 mod amounts;
 mod job;
+mod odds_by;
 mod replay;
 mod rulebook;
 mod runner;

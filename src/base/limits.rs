@@ -52,11 +52,16 @@ pub const SEARCH_WORK: u64 = 500_000_000;
 pub const COUNTING_WORK: u64 = 200_000_000;
 pub const SAMPLING_WORK: u64 = 200_000_000;
 pub const SAMPLES: u64 = 1_000_000;
+/// No estimate rests on fewer runs, and these may take this much work.
+pub const FEWEST_SAMPLES: u64 = 1_000;
+pub const LONGEST_SAMPLING: u64 = 20_000_000_000;
 /// A diff makes this many pairs of runs, or as many as this work allows.
 pub const DIFF_RUNS: u64 = 20_000;
 pub const DIFF_WORK: u64 = 100_000_000;
-/// Work that a diff spends on the exact odds of one field, before it uses those runs instead.
-pub const DIFF_COUNTING_WORK: u64 = 5_000_000;
+/// Work that a diff spends on the exact odds of all its fields, unless it is to count every one that it can.
+pub const DIFF_COUNTING_WORK: u64 = 300_000_000;
+/// Values of a step whose odds are set side by side.
+pub const COLUMNS: usize = 40;
 /// Outcomes or states that a count holds at one time.
 pub const OUTCOMES: usize = 500_000;
 /// An endless tail is cut once it is less than this share of the answer.

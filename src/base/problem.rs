@@ -71,6 +71,10 @@ pub enum Fact {
     NotRun(u32),
     /// A path through the dice is followed no further.
     CutShort,
+    /// A count ran out of work at this step.
+    Uncounted(u32),
+    /// A count has looked at a number that was unknown.
+    Looked,
     /// The run has come to as many questions as were wanted.
     Paused,
 }

@@ -1,21 +1,21 @@
 //! Printing many results: on every core, in order, and in little memory.
 
 use std::cell::LazyCell;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZero;
 use std::ops::Range;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
 use rollbook::{Error, Job, Printer, Runner};
+
+use super::progress::Progress;
 
 /// Output is passed on in pieces of about this size.
 const PIECE_BYTES: usize = 64 << 10;
 /// A run shorter than this is over before threads would pay for themselves.
 const ALONE: Duration = Duration::from_millis(20);
-const BEFORE_PROGRESS_BAR: Duration = Duration::from_millis(700);
 /// Each takes over a megabyte, and more would only wait for the one that prints.
 const MOST_THREADS: usize = 16;
 /// A run of this many may well be shared among threads.
@@ -49,12 +49,14 @@ fn do_without_huge_pages() {
 impl Bulk<'_> {
     /// Prints `buffer` and then the results. What is left in `buffer` is still to be printed.
     pub fn print(&self, buffer: &mut Vec<u8>) -> Result<()> {
-        let mut progress = Progress { started: Instant::now(), count: self.count, bar: None };
+        // Results that are scrolling by are their own sign of progress, and would tear the bar.
+        let mut progress = (!io::stdout().is_terminal()).then(|| Progress::of_results(self.count));
+        let started = Instant::now();
         // Counting the cores takes a while, and a short run never needs to.
         let cores = || std::thread::available_parallelism().ok();
         let threads = LazyCell::new(|| self.threads.or_else(cores).map_or(1, NonZero::get).min(MOST_THREADS));
         let (mut runner, mut done, mut bytes) = (self.job.runner(self.seed), 0, 0);
-        while done < self.count && (done == 0 || progress.started.elapsed() < ALONE || *threads == 1) {
+        while done < self.count && (done == 0 || started.elapsed() < ALONE || *threads == 1) {
             let mut items = done..self.count.min(done + (done + 1).min(20_000));
             let fault = self.fill(&mut runner, &mut items, buffer).err();
             // The results before a fault are printed, however the work was shared out.
@@ -64,7 +66,7 @@ impl Bulk<'_> {
             }
             fault.map_or(Ok(()), Err)?;
             done = items.start;
-            progress.reach(done);
+            progress.iter_mut().for_each(|progress| progress.reach(done));
         }
         if done == self.count {
             return Ok(());
@@ -94,7 +96,7 @@ impl Bulk<'_> {
         &self,
         batches: impl Iterator<Item = Range<u64>> + Clone + Send,
         threads: usize,
-        mut progress: Progress,
+        mut progress: Option<Progress>,
     ) -> Result<()> {
         do_without_huge_pages();
         std::thread::scope(|scope| {
@@ -108,7 +110,7 @@ impl Bulk<'_> {
                 for (buffer, next, fault) in receiver {
                     io::stdout().write_all(&buffer)?;
                     fault.map_or(Ok(()), Err)?;
-                    progress.reach(next);
+                    progress.iter_mut().for_each(|progress| progress.reach(next));
                     if next == batch.end {
                         break;
                     }
@@ -129,26 +131,5 @@ impl Bulk<'_> {
                 }
             }
         }
-    }
-}
-
-struct Progress {
-    started: Instant,
-    count: u64,
-    bar: Option<ProgressBar>,
-}
-
-impl Progress {
-    fn reach(&mut self, done: u64) {
-        // Results that are scrolling by are their own sign of progress, and would tear the bar.
-        if self.bar.is_none()
-            && self.started.elapsed() > BEFORE_PROGRESS_BAR
-            && !io::IsTerminal::is_terminal(&io::stdout())
-        {
-            let style = ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len}, {eta} left")
-                .unwrap_or_else(|_| ProgressStyle::default_bar());
-            self.bar = Some(ProgressBar::new(self.count).with_style(style));
-        }
-        self.bar.iter().for_each(|bar| bar.set_position(done));
     }
 }

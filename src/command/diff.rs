@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use rollbook::Rulebook;
+use rollbook::{Effort, Rulebook};
 
 use super::options::{Conditions, HouseRules};
+use super::progress::Progress;
 use super::{changes, tell};
 
 /// Show what a change of rules does to the tables, the odds and the results
@@ -38,6 +39,9 @@ pub struct Diff {
     /// List every change, where a long list would be cut short
     #[arg(long)]
     all: bool,
+    /// Count every field that `odds` can, however long that takes
+    #[arg(long)]
+    exact: bool,
 }
 
 impl Diff {
@@ -46,11 +50,16 @@ impl Diff {
             Some(new) => (self.house_rules.load(&self.old)?, self.house_rules.load(new)?),
             None => (Rulebook::load(&self.old)?, self.house_rules.load(&self.old)?),
         };
-        let diff = old.diff(&new, &self.conditions.request(), self.seed)?;
+        let effort = if self.exact { Effort::Full } else { Effort::Bounded };
+        let diff =
+            old.diff_with_progress(&new, &self.conditions.request(), self.seed, effort, Progress::of_shares())?;
         let report = diff.render(self.all);
         changes::print(&report)?;
         if report != diff.render(true) {
             tell("\nAdd --all to see every change.");
+        }
+        if diff.could_count_more() {
+            tell("Add --exact to try counting the fields that were only sampled.");
         }
         Ok(())
     }

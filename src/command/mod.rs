@@ -10,6 +10,7 @@ mod init;
 mod list;
 mod odds;
 mod options;
+mod progress;
 
 mod prompts;
 mod run;

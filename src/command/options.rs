@@ -69,14 +69,22 @@ impl Asked {
         [expression.clone()].into_iter().chain(file).chain(with).chain(set).chain(conditions).collect()
     }
 
+    pub fn request(&self) -> Request {
+        self.conditions.request().expression(&self.expression)
+    }
+
+    pub fn rulebook(&self) -> Result<Rulebook> {
+        match self.file.as_ref().or(self.house_rules.with.first()) {
+            Some(file) => self.house_rules.load(file),
+            None => Ok(Rulebook::load_with(&Memory::default().with("no file", ""), "no file", [""; 0])?),
+        }
+    }
+
     pub fn job(&self) -> Result<Job> {
-        let request = self.conditions.request();
-        let rulebook = match self.file.as_ref().or(self.house_rules.with.first()) {
-            Some(file) => self.house_rules.load(file)?,
-            None if request == Request::new() => return Ok(Job::expression(&self.expression)?),
-            None => Rulebook::load_with(&Memory::default().with("no file", ""), "no file", [""; 0])?,
-        };
-        Ok(rulebook.job(&request.expression(&self.expression))?)
+        if self.file.is_none() && self.house_rules.with.is_empty() && self.conditions.request() == Request::new() {
+            return Ok(Job::expression(&self.expression)?);
+        }
+        Ok(self.rulebook()?.job(&self.request())?)
     }
 }
 

@@ -17,6 +17,22 @@ pub struct Odds {
     samples: Option<u64>,
 }
 
+/// The odds of one question under each of several values of a step, from [`Rulebook::odds_by`](crate::Rulebook::odds_by).
+///
+/// It serializes as `rollbook odds --by STEP --format json` prints it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OddsBy {
+    /// The step's name.
+    #[serde(rename = "by")]
+    pub step: String,
+    /// Each value, with the odds when the step is set to it.
+    #[serde(serialize_with = "serialize_columns")]
+    pub columns: Vec<(Value, Odds)>,
+    /// The values that the rules refuse.
+    pub refused: Vec<Value>,
+}
+
 /// One value with its chance.
 #[derive(Clone, Copy, Debug)]
 pub struct Outcome<'o> {
@@ -51,6 +67,10 @@ impl Odds {
     /// Whether the odds were counted. If not, they are estimates from [`Odds::samples`] runs.
     pub fn is_exact(&self) -> bool {
         self.samples.is_none()
+    }
+
+    pub(crate) fn is_certain(&self) -> bool {
+        self.is_exact() && self.remainder == 0.0 && self.distribution.outcomes.len() == 1
     }
 
     /// How many runs an estimate comes from.
@@ -155,6 +175,16 @@ impl Serialize for Outcome<'_> {
         }
         fields.end()
     }
+}
+
+fn serialize_columns<S: Serializer>(columns: &[(Value, Odds)], serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Column<'o> {
+        value: &'o Value,
+        #[serde(flatten)]
+        odds: &'o Odds,
+    }
+    serializer.collect_seq(columns.iter().map(|(value, odds)| Column { value, odds }))
 }
 
 impl Serialize for Odds {

@@ -11,17 +11,18 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::distribution::{Distribution, Tally};
-use super::states::{Demand, Task};
-use super::{dice, folds};
+use super::regions::{NO_POOL, RegionId};
+use super::tasks::{Demand, Task};
+use super::{dice, folds, needed, unrolled};
 use crate::base::limits;
 use crate::base::problem::{Fact, Fallible, Kind, Problem, Problems};
 use crate::language::dice::Dice;
 use crate::program::{Body, NodeId, Operation, Program, Unit};
 use crate::run::{
-    Chance, Chances, Course, Decision, Decisions, Machine, Observer, Offer, Plan, Refusal, Stepped, Stop, endless_loop,
-    unless_refused,
+    Chance, Chances, Course, Decision, Decisions, Machine, Observer, Offer, Plan, Refusal, Setting, Stepped, Stop,
+    endless_loop, unless_refused,
 };
-use crate::value::{Datum, Value};
+use crate::value::{Datum, Mark, Value};
 
 /// `None` is a refusal by the rules.
 pub type Outcomes = Distribution<Option<Value>>;
@@ -39,6 +40,19 @@ struct Fork {
     /// The odds of the path as far as here.
     weight: UBig,
     total: UBig,
+    /// How much had been worked out when the path first came here, all of which holds for every outcome.
+    worked: (usize, Mark),
+}
+
+#[derive(Default)]
+struct Path {
+    forks: Vec<Fork>,
+    reached: usize,
+    /// What took no chance to work out, in order, so that the next path need not do it again.
+    worked: Vec<Option<Datum>>,
+    replayed: usize,
+    /// Whether the next path will come to what is now being worked out.
+    recurs: bool,
 }
 
 /// What a node's odds can depend on.
@@ -54,8 +68,12 @@ pub enum Site {
     /// With how many recursive calls are open.
     Node(NodeId, usize),
     Dice(Dice),
-    Task(Task),
+    /// A procedure, and the setting of each step.
+    Call(usize, Vec<Option<Setting>>),
 }
+
+/// What was counted, what its unknowns were held to, and its inputs.
+type Key = (Site, RegionId, Vec<Option<Value>>);
 
 #[derive(Default)]
 pub struct Counter {
@@ -68,11 +86,10 @@ pub struct Counter {
     /// What each such fault is charged, since putting it into words can take long.
     pub fault_work: u64,
     pub demand: Demand,
-    path: Vec<Fork>,
-    reached: usize,
+    path: Path,
     level: usize,
     inputs: FxHashMap<(NodeId, Option<u32>), Rc<Inputs>>,
-    known: FxHashMap<(Site, Vec<Option<Value>>), Rc<Outcomes>>,
+    known: FxHashMap<Key, Rc<Outcomes>>,
     known_size: usize,
 }
 
@@ -88,23 +105,31 @@ impl Counter {
 impl Counting<'_> {
     /// The odds of what `attempt` gives. One that gives `None` is made again, so the others share its chance.
     pub fn count(&mut self, attempt: impl Fn(&mut Self) -> Stepped<Option<Datum>>) -> Fallible<Outcomes> {
-        let outer = (std::mem::take(&mut self.client.path), self.client.reached);
+        let (outer, mark) = (std::mem::take(&mut self.client.path), self.arena.mark());
         let outcomes = limits::with_stack(|| self.follow_paths(attempt));
-        (self.client.path, self.client.reached) = outer;
+        self.client.path = outer;
+        self.arena.release(mark);
         outcomes
     }
 
     fn follow_paths(&mut self, attempt: impl Fn(&mut Self) -> Stepped<Option<Datum>>) -> Fallible<Outcomes> {
-        let (mark, mut tally) = (self.arena.mark(), Tally::new());
+        let mut tally = Tally::new();
         loop {
-            self.client.reached = 0;
+            let path = &mut self.client.path;
+            (path.reached, path.replayed, path.recurs) = (0, 0, true);
             self.work.spend(PATH_WORK)?;
-            match unless_refused(self.guarded(&attempt)) {
+            let made = unless_refused(self.guarded(&attempt));
+            self.check_unseen()?;
+            match made {
                 Ok(made) => {
                     self.work.spent += made.flatten().map_or(0, |made| 12 * self.arena.size(made));
-                    let outcome = made.map_or(Some(None), |made| made.map(|made| Some(self.arena.export(made))));
-                    let (weight, total) =
-                        self.client.path.last().map_or((UBig::ONE, &ONE), |fork| (fork.weight.clone(), &fork.total));
+                    let outcome = made.map_or(Some(None), |made| made.map(|made| Some(self.arena.set_aside(made))));
+                    let (weight, total) = self
+                        .client
+                        .path
+                        .forks
+                        .last()
+                        .map_or((UBig::ONE, &ONE), |fork| (fork.weight.clone(), &fork.total));
                     tally.add(outcome, weight, total, &mut self.work)?;
                 }
                 Err(problem) if problem.fact() == Some(&Fact::CutShort) => {}
@@ -116,25 +141,72 @@ impl Counting<'_> {
                     _ => return Err(problem),
                 },
             }
+            let Some(mark) = self.client.path.advance() else { return Ok(tally.finish()) };
             self.arena.release(mark);
-            if !self.client.advance() {
-                return Ok(tally.finish());
-            }
         }
+    }
+
+    /// What follows a look at an unknown rests on a stand-in, so it must not be kept.
+    fn check_unseen(&self) -> Fallible<()> {
+        self.arena.unknowns.look.get().map_or(Ok(()), |_| Err(Problem::signal(Fact::Looked)))
+    }
+
+    /// Does something that later paths will skip.
+    fn once<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let recurs = std::mem::replace(&mut self.client.path.recurs, false);
+        let result = work(self);
+        self.client.path.recurs = recurs;
+        result
+    }
+
+    /// Works out a node that takes no chance, unless an earlier path has.
+    fn replay(&mut self, node: NodeId) -> Fallible<Datum> {
+        let path = &mut self.client.path;
+        if !path.recurs {
+            return self.compute(node);
+        }
+        let (at, reached) = (path.replayed, path.reached);
+        path.replayed += 1;
+        path.worked.resize(path.worked.len().max(at + 1), None);
+        if let Some(datum) = path.worked[at] {
+            self.work.spent += 1;
+            return Ok(datum);
+        }
+        let datum = self.once(|machine| machine.compute(node))?;
+        let path = &mut self.client.path;
+        // Only what lies before the path's last fork outlasts it in the arena.
+        path.worked[at] = Some(datum).filter(|_| reached == path.forks.len());
+        Ok(datum)
+    }
+
+    /// Works out what may be the only roll of a step, and so may be left unrolled.
+    fn sole_roll(&mut self, step: u32, node: NodeId) -> Fallible<Datum> {
+        if unrolled::only_leads_on(self.program, node) {
+            return self.compute(node);
+        }
+        self.client.demand.rolls_once = None;
+        let datum = self.fork(|machine| match unrolled::list(machine, step, node)? {
+            Some(list) => Ok(Rc::new(Distribution::certain(Some(list)))),
+            None => machine.odds_of(node),
+        });
+        self.client.demand.rolls_once = Some(step);
+        datum
     }
 
     /// Takes the current path's outcome of a chance, whose odds are worked out when the path first comes to it.
     /// `None` if the chance has no outcomes because every attempt at it is made again.
     pub(super) fn branch(&mut self, odds: impl FnOnce(&mut Self) -> Fallible<Rc<Outcomes>>) -> Stepped<Option<Datum>> {
-        if self.client.reached == self.client.path.len() {
-            let outcomes = odds(self)?;
-            let total = self.client.path.last().map_or(UBig::ONE, |fork| fork.total.clone());
+        if self.client.path.reached == self.client.path.forks.len() {
+            let outcomes = self.once(odds)?;
+            let (mark, path) = (self.arena.mark(), &mut self.client.path);
+            let total = path.forks.last().map_or(UBig::ONE, |fork| fork.total.clone());
             let total = if outcomes.outcomes.is_empty() { total } else { total * &outcomes.total };
-            self.client.path.push(Fork { outcomes, taken: 0, weight: UBig::ZERO, total });
-            self.client.weigh_last();
+            path.forks.push(Fork { outcomes, taken: 0, weight: UBig::ZERO, total, worked: (path.replayed, mark) });
+            path.weigh_last();
         }
-        let fork = &self.client.path[self.client.reached];
-        self.client.reached += 1;
+        let path = &mut self.client.path;
+        let fork = &path.forks[path.reached];
+        path.reached += 1;
         self.work.spent += 2;
         match fork.outcomes.outcomes.get(fork.taken) {
             Some((Some(value), _)) => {
@@ -185,7 +257,7 @@ impl Counting<'_> {
     }
 
     /// All that is known of some locals and steps.
-    pub(super) fn key(&mut self, locals: &[Datum], steps: &[u32]) -> Vec<Option<Value>> {
+    fn key(&mut self, locals: &[Datum], steps: &[u32]) -> Vec<Option<Value>> {
         // A total that has no value yet can still be read, from what it is made of.
         let mut steps: IndexSet<u32> = steps.iter().copied().collect();
         let mut next = 0;
@@ -200,23 +272,26 @@ impl Counting<'_> {
         let data = locals.iter().copied().map(Some).chain(steps.iter().map(|&step| self.values[step as usize]));
         self.work.spent +=
             data.clone().map(|datum| 4 + 8 * datum.map_or(0, |datum| self.arena.size(datum))).sum::<u64>();
-        let whole = data.map(|datum| datum.map(|datum| self.arena.export(datum)));
+        let whole = data.map(|datum| datum.map(|datum| self.arena.set_aside(datum)));
         whole.chain(self.client.demand.parts_of(steps)).collect()
     }
 
-    pub(super) fn remembered(
+    fn remembered(
         &mut self,
         site: Site,
         key: Vec<Option<Value>>,
         count: impl FnOnce(&mut Self) -> Fallible<Outcomes>,
     ) -> Fallible<Rc<Outcomes>> {
-        let key = (site, key);
+        let has_unknown = key.iter().flatten().any(Value::holds_unknown);
+        let key = (site, if has_unknown { self.client.demand.region } else { NO_POOL }, key);
         if let Some(known) = self.client.known.get(&key) {
             return Ok(known.clone());
         }
+        self.check_unseen()?;
         let outcomes = Rc::new(count(self)?);
+        self.check_unseen()?;
         self.work.spend(4 * PATH_WORK)?;
-        self.client.known_size += 4 + key.1.len() + outcomes.outcomes.len();
+        self.client.known_size += 4 + key.2.len() + outcomes.outcomes.len();
         if self.client.known_size > limits::OUTCOMES {
             (self.client.known, self.client.known_size) = Default::default();
         }
@@ -251,22 +326,24 @@ impl Inputs {
     }
 }
 
-impl Counter {
-    /// Moves to the next path. False after the last.
-    fn advance(&mut self) -> bool {
-        while let Some(fork) = self.path.last_mut() {
+impl Path {
+    /// Moves to the next path, if there is one, and gives how much of the arena that needs.
+    fn advance(&mut self) -> Option<Mark> {
+        while let Some(fork) = self.forks.last_mut() {
             fork.taken += 1;
             if fork.taken < fork.outcomes.outcomes.len() {
+                let (worked, mark) = fork.worked;
+                self.worked.truncate(worked);
                 self.weigh_last();
-                return true;
+                return Some(mark);
             }
-            self.path.pop();
+            self.forks.pop();
         }
-        false
+        None
     }
 
     fn weigh_last(&mut self) {
-        if let [before @ .., last] = &mut self.path[..] {
+        if let [before @ .., last] = &mut self.forks[..] {
             let own = last.outcomes.outcomes.get(last.taken).map_or(&ONE, |(_, weight)| weight);
             last.weight = before.last().map_or_else(|| own.clone(), |fork| &fork.weight * own);
         }
@@ -299,20 +376,47 @@ impl Course for Counter {
 
     /// Starting over amounts to trying the whole procedure until nothing refuses.
     fn procedure(machine: &mut Counting, plan: &Plan) -> Fallible<Datum> {
-        let record = Self::until(machine, |machine| {
-            for planned in &plan.steps {
-                let value = unless_refused(Self::until(machine, |machine| machine.step(planned).map(Some)))?;
-                let Some(value) = value.flatten() else { return Ok(None) };
-                machine.values[planned.step as usize] = Some(value);
-            }
-            Ok(Some(machine.outputs(plan)?))
-        });
+        let settings = || plan.steps.iter().map(|planned| planned.setting.clone()).collect();
+        let record = match machine.client.demand.calls.get(&plan.procedure).cloned() {
+            Some(reading) => machine.branch(|machine| {
+                machine.remembered(Site::Call(plan.procedure, settings()), Vec::new(), |machine| {
+                    needed::count_call(machine, plan, &reading)
+                })
+            }),
+            // An explorer has no question, and wants the faults of every step.
+            None => Self::until(machine, |machine| {
+                for planned in &plan.steps {
+                    let value = unless_refused(Self::until(machine, |machine| machine.step(planned).map(Some)))?;
+                    let Some(value) = value.flatten() else { return Ok(None) };
+                    machine.values[planned.step as usize] = Some(value);
+                }
+                Ok(Some(machine.outputs(plan)?))
+            }),
+        };
         let never = || Problem::new("the called procedure never accepts what is set").of_kind(Kind::Refused);
         record?.ok_or_else(|| never().help("set less, or other values"))
     }
 
-    fn rolling(machine: &mut Counting, node: NodeId) -> Fallible<Datum> {
-        machine.fork(|machine| machine.odds_of(node))
+    fn node(machine: &mut Counting, node: NodeId) -> Fallible<Datum> {
+        match machine.client.demand.rolls_once {
+            _ if !machine.program.node(node).rolls || machine.context.at_highest => machine.replay(node),
+            Some(step) => machine.sole_roll(step, node),
+            None => machine.fork(|machine| machine.odds_of(node)),
+        }
+    }
+
+    fn one_of<'p>(
+        machine: &mut Counting<'p>,
+        list: impl FnOnce(&mut Counting<'p>) -> Fallible<Vec<(Datum, u64)>>,
+    ) -> Stepped<Option<Datum>> {
+        machine.branch(|machine| {
+            // An explorer goes on to try every option, so the procedure's own pick can be any one.
+            let options = list(machine)?.into_iter().take(if machine.client.explores { 1 } else { usize::MAX });
+            let outcomes =
+                options.map(|(option, weight)| (Some(machine.arena.set_aside(option)), weight.into())).collect();
+            let odds = Distribution { outcomes, total: UBig::ZERO };
+            Ok(Rc::new(Distribution { total: odds.known(), ..odds }))
+        })
     }
 
     fn until<'p>(
@@ -329,7 +433,7 @@ impl Course for Counter {
         round: impl Fn(&mut Counting<'p>, Datum, usize) -> Stepped<Option<Datum>>,
     ) -> Stepped {
         let odds = |machine: &mut Counting<'p>| {
-            let (mut going, mut ended) = (Distribution::certain(machine.arena.export(start)), Tally::new());
+            let (mut going, mut ended) = (Distribution::certain(machine.arena.set_aside(start)), Tally::new());
             for number in 0..16 * machine.client.depth {
                 if number > limits::ROUNDS {
                     return Err(endless_loop());

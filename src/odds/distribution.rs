@@ -11,7 +11,7 @@ use crate::base::problem::{Fallible, Kind, Problem};
 use crate::base::work::Work;
 
 /// Outcomes in ascending order, none with a weight of 0. What the weights lack of the total is a tail that was cut.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Distribution<T> {
     pub outcomes: Vec<(T, UBig)>,
     pub total: UBig,

@@ -5,10 +5,12 @@ use std::rc::Rc;
 use super::counter::{Counting, Outcomes};
 use super::distribution::{Distribution, Tally, check_outcomes};
 use super::pools;
+use super::regions::Rolls;
+use super::unrolled::MOST_ROLLS;
 use crate::base::problem::Fallible;
 use crate::language::Operator;
 use crate::program::{Builtin, Clause, Comprehension, NodeId, Operation, Program};
-use crate::value::{Datum, Value};
+use crate::value::{Datum, Roll, Value};
 
 /// `repeat` or `pool`, perhaps within `highest` or `lowest`.
 #[derive(Clone, Copy)]
@@ -68,9 +70,21 @@ fn fixed_count(machine: &mut Counting, node: NodeId) -> Fallible<Option<usize>> 
     Ok(if let Some(Datum::Whole(count @ 0..=1_000_000)) = fixed(machine, node)? { Some(count as usize) } else { None })
 }
 
-fn whole_numbers(outcomes: &Outcomes) -> Option<Distribution<i64>> {
+pub fn whole_numbers(outcomes: &Outcomes) -> Option<Distribution<i64>> {
     let numbers = outcomes.outcomes.iter().map(|(value, weight)| Some((value.as_ref()?.as_i64()?, weight.clone())));
     Some(Distribution { outcomes: numbers.collect::<Option<_>>()?, total: outcomes.total.clone() })
+}
+
+/// If the node is a pool of whole numbers: the odds of each roll, and which rolls make up its list.
+pub fn rolls_of(machine: &mut Counting, node: NodeId) -> Fallible<Option<(Rolls, Vec<Roll>)>> {
+    let Some(pool) = Pool::at(machine.program, node) else { return Ok(None) };
+    let Some(Counted { one, rolls: rolls @ ..=MOST_ROLLS, kept, lowest }) = pool.counted(machine)? else {
+        return Ok(None);
+    };
+    let roll = |at| {
+        if pool.sorted { Roll::Rank(if lowest { rolls - 1 - at } else { at } as u8) } else { Roll::Place(at as u8) }
+    };
+    Ok(whole_numbers(&one).map(|one| (vec![one; rolls], (0..kept).map(roll).collect())))
 }
 
 /// The odds of a node, if it is one of these questions.

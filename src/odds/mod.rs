@@ -8,8 +8,13 @@ mod folds;
 mod needed;
 mod pools;
 mod question;
+mod reading;
+mod regions;
 mod states;
+mod tasks;
+mod unrolled;
+mod verdicts;
 
-pub use answer::{Odds, Outcome, interval, share};
+pub use answer::{Odds, OddsBy, Outcome, interval, share};
 pub use counter::Counter;
 pub use question::{answer, bearing_on, exactly};

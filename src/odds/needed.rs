@@ -1,70 +1,52 @@
-//! Leaving out the steps and rounds of a block that a question does not read.
+//! Leaving out the steps and rounds of a block or a call that a question does not read.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
+use super::counter::{Counting, Outcomes};
+use super::question::bearing_on;
+use super::reading::{Asked, Reading, Readings};
+use super::states;
 use crate::base::limits;
-use crate::program::{Block, Body, Builtin, NodeId, Operation, Program, Total};
+use crate::base::problem::Fallible;
+use crate::program::{Block, Body, Program, Rounds, Total};
 use crate::run::{Needed, Plan, Planned, can_refuse};
 use crate::value::Datum;
 
-/// What is read of a block's rounds.
-#[derive(Default)]
-struct Reading {
-    rounds: usize,
-    fields: Vec<Datum>,
-    is_whole: bool,
-}
-
-/// `None` if the plan has no block.
-pub fn trimmed(program: &Program, plan: &Plan, question: NodeId) -> Option<Plan> {
-    let block_of =
-        |planned: &Planned| if let Body::Block(block) = &program.step(planned.step).body { Some(block) } else { None };
-    plan.steps.iter().find_map(block_of)?;
-    let (mut steps, mut roots) = (Vec::from_iter(plan.steps.iter().map(|planned| planned.step)), vec![question]);
-    let mut next = 0;
-    while let Some(step) = steps.get(next).map(|&step| program.step(step)) {
-        roots.extend(step.expressions().into_iter().map(|(node, _)| node));
-        if let Body::Block(block) = &step.body {
-            steps.extend(&block.order);
-        }
-        next += 1;
-    }
-    let mut units = Vec::new();
-    roots.iter().for_each(|&root| program.walk(root, &mut |node| units.extend(program.operation(node).units())));
-    roots.extend(program.reach(units).into_iter().flat_map(|unit| program.roots(unit)));
-
+pub fn trimmed(program: &Program, plan: &Plan, readings: &Readings) -> Plan {
     let trim = |planned: &Planned| {
         let mut planned = planned.clone();
-        planned.needed = block_of(&planned).map(|block| Box::new(needed(program, &planned, block, &steps, &roots)));
+        if let Body::Block(block) = &program.step(planned.step).body {
+            planned.needed = Some(Box::new(needed(program, &planned, block, readings)));
+        }
         planned
     };
-    Some(plan.with_steps(plan.steps.iter().map(trim).collect()))
+    plan.with_steps(plan.steps.iter().map(trim).collect())
 }
 
-fn needed(program: &Program, planned: &Planned, block: &Block, steps: &[u32], roots: &[NodeId]) -> Needed {
-    let (index, mut reading) = (planned.step, Reading::default());
-    roots.iter().for_each(|&root| reading.scan(program, index, root));
-    let totals = steps
-        .iter()
-        .filter_map(|&step| if let Body::Total(total) = program.step(step).body { Some(total) } else { None });
+fn needed(program: &Program, planned: &Planned, block: &Block, readings: &Readings) -> Needed {
+    let (index, reading) = (planned.step, readings.of(planned.step));
+    let total = |step: u32| if let Body::Total(total) = program.step(step).body { Some(total) } else { None };
     let from_block = |total: &Total| total.change.is_some_and(|(_, source)| source == index);
-    reading.is_whole |=
-        planned.setting.is_some() || totals.clone().any(|total| total.first == index && !from_block(&total));
-    let read_after: Vec<u32> = totals.filter(from_block).map(|total| total.first).collect();
-    let is_read_after =
-        |step: u32| matches!(program.step(step).body, Body::Total(total) if read_after.contains(&total.first));
-    let mut carried: Vec<u32> =
-        block.carried.iter().map(|carried| carried.last).filter(|&last| is_read_after(last)).collect();
+    let read_after: Vec<u32> =
+        readings.steps.iter().filter_map(|&step| total(step)).filter(from_block).map(|total| total.first).collect();
+    let is_read_after = |step: &u32| total(*step).is_some_and(|total| read_after.contains(&total.first));
+    let mut carried: Vec<u32> = block.carried.iter().map(|carried| carried.last).filter(is_read_after).collect();
 
     let tests =
         block.order.iter().filter(|&&step| planned.setting.is_some() || can_refuse(program, program.step(step)));
-    let is_read = |key: Datum| reading.is_whole || reading.fields.iter().any(|&field| program.arena.equal(field, key));
-    let outputs = block.outputs.iter().zip(program.arena.items(block.output_keys)).filter(|(_, key)| is_read(**key));
+    let outputs = reading.any_part().of_outputs(&program.arena, &block.outputs, block.output_keys);
+    let round = |(key, _): &(Option<Datum>, Reading)| match key {
+        Some(Datum::Whole(round @ 1..)) if !block.is_keyed => limits::length(*round as u64),
+        _ => usize::MAX,
+    };
     let is_endless = reading.is_whole || !carried.is_empty() || tests.clone().next().is_some();
-    let rounds = if is_endless { usize::MAX } else { reading.rounds };
+    let rounds = if is_endless { usize::MAX } else { reading.parts.iter().map(round).max().unwrap_or(0) };
 
     let mut pending: Vec<u32> =
-        outputs.map(|(step, _)| step).chain(tests).chain(&block.condition).chain(&carried).copied().collect();
+        outputs.iter().map(|(step, _)| step).chain(tests).chain(&block.condition).chain(&carried).copied().collect();
     let mut wanted = BTreeSet::new();
     while let Some(step) = pending.pop() {
         if program.step(step).block == Some(index) && wanted.insert(step) {
@@ -78,31 +60,55 @@ fn needed(program: &Program, planned: &Planned, block: &Block, steps: &[u32], ro
     Needed { steps: block.order.iter().copied().filter(|step| wanted.contains(step)).collect(), rounds, carried }
 }
 
-impl Reading {
-    fn scan(&mut self, program: &Program, block: u32, node: NodeId) {
-        let is_block = |node| match *program.operation(node) {
-            Operation::Step(step) => program.step(block).versions.contains(&step),
-            Operation::Total(step) => step == block,
-            _ => false,
-        };
-        match *program.operation(node) {
-            Operation::Index(round, field) if program.constant(field).is_some_and(Datum::is_text) => {
-                if let Operation::Index(rounds, number) = *program.operation(round)
-                    && is_block(rounds)
-                {
-                    let last = if let Some(Datum::Whole(last @ 1..)) = program.constant(number) {
-                        limits::length(last as u64)
-                    } else {
-                        usize::MAX
-                    };
-                    self.rounds = self.rounds.max(last);
-                    self.fields.extend(program.constant(field));
-                    return self.scan(program, block, number);
-                }
-            }
-            Operation::Builtin(Builtin::Len, ref list) if is_block(list[0]) => return self.rounds = usize::MAX,
-            _ => self.is_whole |= is_block(node),
+/// What is read of each called procedure's record.
+pub fn calls(program: &Program, readings: &Readings) -> FxHashMap<usize, Rc<Reading>> {
+    let mut calls = FxHashMap::<usize, Rc<Reading>>::default();
+    for (index, step) in readings.steps.iter().map(|&index| (index, program.step(index))) {
+        if let Body::Call(call) = &step.body {
+            let reading = readings.of(index);
+            let reading = if let Rounds::Once = step.rounds { reading } else { reading.any_part() };
+            Rc::make_mut(calls.entry(call.procedure).or_default()).merge(&reading);
         }
-        program.operation(node).for_each_child(|child, _| self.scan(program, block, child));
     }
+    calls
+}
+
+/// The odds of a called procedure's record, which is null where it is not read. It knows nothing of its caller, so it
+/// is counted as a question of its own.
+pub fn count_call(machine: &mut Counting, plan: &Plan, reading: &Reading) -> Fallible<Outcomes> {
+    let (program, asked) = (machine.program, Asked::Outputs(reading));
+    machine.work.spend(program.nodes.len() as u64)?;
+    let plan = bearing_on(program, plan, &asked.steps(program, plan))?;
+    states::count(program, &plan, asked, machine.client.depth, &mut machine.work)
+}
+
+/// The record that [`count_call`] asks for.
+pub fn outputs(machine: &mut Counting, plan: &Plan, reading: &Reading) -> Fallible<Datum> {
+    let (program, mut values) = (machine.program, Vec::new());
+    let procedure = &program.procedures[plan.procedure];
+    for (&step, &name) in procedure.outputs.iter().zip(program.arena.items(procedure.output_keys)) {
+        values.push(match reading.field(&program.arena, name) {
+            Some(reading) => fields_read(machine, step, &reading)?.map_or_else(|| machine.read_step(step), Ok)?,
+            None => Datum::Null,
+        });
+    }
+    machine.arena.record(procedure.output_keys, &values)
+}
+
+/// A record of only the fields that are read, if the step has them all.
+fn fields_read(machine: &mut Counting, step: u32, reading: &Reading) -> Fallible<Option<Datum>> {
+    let (mut keys, mut values) = (Vec::new(), Vec::new());
+    for &(key, _) in &reading.parts {
+        let Some(key) = key.filter(|key| key.is_text() && !reading.is_whole) else { return Ok(None) };
+        let field = match machine.field_of(step, key)? {
+            Some(field) => Some(field),
+            None => machine.read_step(step).and_then(|_| machine.field_of(step, key))?,
+        };
+        let Some(field) = field else { return Ok(None) };
+        if !keys.iter().any(|&known| machine.arena.equal(known, key)) {
+            keys.push(key);
+            values.push(field);
+        }
+    }
+    (!keys.is_empty()).then(|| machine.arena.record_of(&keys, &values)).transpose()
 }

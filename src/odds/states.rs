@@ -1,106 +1,66 @@
 //! Counting through the steps of a procedure.
 //!
-//! A step is counted only when something tries to read it, and a field of an `each` step on its own where that is
-//! possible. A state holds what has been counted and can still be read, so states merge as values fall out of use.
+//! A state holds what has been counted and can still be read, so states merge as values fall out of use. While its
+//! values hold unknowns, its chance is shared among the regions of their pool that lead to it.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
+use dashu_int::UBig;
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::counter::{Counter, Counting, Outcomes, Site};
-use super::distribution::{Distribution, Tally};
-use crate::base::problem::{Fact, Fallible, Problem};
-use crate::base::text;
-use crate::program::{NodeId, Operation, Program, Rounds};
-use crate::run::{Course, Plan, Planned, Refusal, Stepped, Stop};
-use crate::value::{Datum, Value};
+use super::counter::{Counter, Counting, Outcomes};
+use super::distribution::{Distribution, Tally, too_many};
+use super::needed;
+use super::reading::{Asked, Readings};
+use super::regions::{NO_POOL, RegionId};
+use super::tasks::Task;
+use super::verdicts::{Done, Id, Judge, Verdict};
+use crate::base::problem::{Fact, Fallible, Kind};
+use crate::base::work::Work;
+use crate::program::{Operation, Program};
+use crate::run::Plan;
+use crate::value::Value;
 
-/// Something to be counted.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Task {
-    Step(u32),
-    /// One field of a step, by its folded key.
-    Field(u32, Arc<str>),
-    /// The fields of a step that its `until` reads, which have to be rolled together.
-    Tested(u32),
-    Question,
-}
-
-impl Task {
-    fn step(&self) -> Option<u32> {
-        if let Task::Step(step) | Task::Field(step, _) | Task::Tested(step) = self { Some(*step) } else { None }
-    }
-}
-
-/// What the count in progress has been given, and what it turned out to lack.
-#[derive(Default)]
-pub struct Demand {
-    pub needed: Option<Task>,
-    /// The steps that can be counted field by field, each with the keys that its `until` reads.
-    divisible: FxHashMap<u32, Vec<Value>>,
-    /// `None` where the step turned out to have no such field.
-    parts: Vec<(Task, Option<Value>)>,
-}
-
-impl Demand {
-    pub fn need(&mut self, task: Task) -> Problem {
-        let step = task.step().unwrap_or_default();
-        self.needed = Some(task);
-        Problem::signal(Fact::NotRun(step))
-    }
-
-    pub fn field(&mut self, step: u32, key: &str) -> Fallible<Option<Value>> {
-        let Some(tested) = self.divisible.get(&step) else { return Ok(None) };
-        let is_tested = tested.iter().any(|tested| tested.same(&key.into()));
-        let task = if is_tested { Task::Tested(step) } else { Task::Field(step, text::fold(key).into()) };
-        match self.parts.iter().find(|(done, _)| *done == task) {
-            Some((_, value)) if is_tested => Ok(value.as_ref().and_then(|fields| fields.get(key)).cloned()),
-            Some((_, value)) => Ok(value.clone()),
-            None => Err(self.need(task)),
-        }
-    }
-
-    /// The known fields of some steps, spelled out so that no two sets of them look alike.
-    pub fn parts_of<'d>(&'d self, steps: &'d [u32]) -> impl Iterator<Item = Option<Value>> + 'd {
-        let parts = self
-            .parts
-            .iter()
-            .filter_map(|(task, value)| Some((task.step().filter(|step| steps.contains(step))?, task, value)));
-        parts.flat_map(|(step, task, value)| {
-            let key = if let Task::Field(_, key) = task { Some(Value::Text(key.clone())) } else { None };
-            [Some(i64::from(step).into()), key, value.clone()]
-        })
-    }
-}
-
-#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct State {
-    /// The next is last.
-    tasks: Rc<[Task]>,
+    agenda: Id,
+    /// All of the pool that its unknowns follow from.
+    pool: RegionId,
     /// In order of task.
-    done: Vec<(Task, Option<Value>)>,
+    done: Vec<Done>,
 }
 
-/// What is left to do, and which steps are done.
-type Stage = (Rc<[Task]>, Vec<u32>);
+type Shares = Vec<(RegionId, UBig)>;
 
 struct Walk<'w, 'p> {
-    machine: &'w mut Counting<'p>,
-    plan: &'w Plan,
-    question: NodeId,
-    question_reads: Vec<u32>,
-    /// By step.
-    planned: Vec<Option<&'w Planned>>,
-    /// The steps that can still be read.
-    live: FxHashMap<Stage, Rc<FixedBitSet>>,
+    judge: Judge<'w, 'p>,
+    /// Each is a task, and the agenda that is left after it.
+    agendas: IndexSet<(Id, Id), FxBuildHasher>,
+    /// The steps that can still be read, by the agenda and the tasks that are done.
+    live: FxHashMap<(Id, Vec<Id>), Rc<FixedBitSet>>,
+    /// The agendas with any step that is ready put first, by the tasks that are done and whether each holds an unknown.
+    hastened: FxHashMap<(Id, Vec<(Id, bool)>), Id>,
+    /// What the weights of this round's states are out of.
+    total: UBig,
+    next_states: IndexSet<State, FxBuildHasher>,
+    next: Tally<(Id, RegionId)>,
+    answers: Tally<Option<Value>>,
 }
 
-/// The odds of the plan's question, given that all its tests pass. The total is 0 if they never do.
-pub fn count(machine: &mut Counting, plan: &Plan, question: NodeId) -> Fallible<Outcomes> {
+/// The odds of what is asked, given that all the plan's tests pass. The total is 0 if they never do.
+pub fn count(program: &Program, plan: &Plan, asked: Asked, depth: usize, work: &mut Work) -> Fallible<Outcomes> {
+    let mut machine = Counter::machine(program, depth, work.limit);
+    machine.work = *work;
+    let outcomes = count_on(&mut machine, plan, asked);
+    *work = machine.work;
+    outcomes
+}
+
+fn count_on(machine: &mut Counting, plan: &Plan, asked: Asked) -> Fallible<Outcomes> {
     let program = machine.program;
-    if plan.steps.is_empty() {
+    if let (Asked::Expression(question), true) = (asked, plan.steps.is_empty()) {
         if let Operation::Dice(dice) = program.operation(question) {
             return machine.count_dice(dice);
         }
@@ -108,192 +68,228 @@ pub fn count(machine: &mut Counting, plan: &Plan, question: NodeId) -> Fallible<
         machine.client = Counter::default();
         return Ok(Rc::unwrap_or_clone(outcomes));
     }
-    machine.client.demand.divisible =
-        plan.steps.iter().filter_map(|planned| Some((planned.step, tested_keys(program, planned)?))).collect();
-    let mut planned = vec![None; program.steps.len()];
-    plan.steps.iter().for_each(|step| planned[step.step as usize] = Some(step));
-    let question_reads = program.reads(&[question]).into_iter().map(|(step, _)| step).collect();
-    Walk { machine, plan, question, question_reads, planned, live: FxHashMap::default() }.finish()
+    let readings = Readings::new(program, plan, asked);
+    let plan = needed::trimmed(program, plan, &readings);
+    let (agendas, live, hastened, next_states) = Default::default();
+    let judge = Judge::new(machine, &plan, asked, &readings);
+    Walk { judge, agendas, live, hastened, total: UBig::ONE, next_states, next: Tally::new(), answers: Tally::new() }
+        .finish(&plan)
 }
 
-/// If a step's fields can be counted apart, the keys that its `until` reads.
-fn tested_keys(program: &Program, planned: &Planned) -> Option<Vec<Value>> {
-    fn gather(program: &Program, node: NodeId, own: u32, keys: &mut Vec<Value>) -> bool {
-        let is_own = |node| matches!(program.operation(node), Operation::Local(local) if *local == own);
-        if let Operation::Index(target, key) = *program.operation(node)
-            && let (true, Some(key)) = (is_own(target), program.constant(key))
-        {
-            let key = Value::from(&*program.arena.export(key).to_string());
-            keys.extend(Some(key).filter(|key| !keys.iter().any(|known| known.same(key))));
-            return true;
-        }
-        let mut by_field = !is_own(node);
-        program.operation(node).for_each_child(|child, named| by_field &= gather(program, child, own + named, keys));
-        by_field
-    }
-    let (step, mut keys) = (program.step(planned.step), Vec::new());
-    let Rounds::Each(items) = step.rounds else { return None };
-    let shares_dice = [Some(items), step.when].into_iter().flatten().any(|node| program.node(node).rolls);
-    let apart = !shares_dice && !planned.settled && !planned.is_test(program) && step.reroll_unless.is_none();
-    (apart && step.until.is_none_or(|until| gather(program, until, 0, &mut keys) && !keys.is_empty())).then_some(keys)
-}
-
-impl<'w> Walk<'w, '_> {
-    fn finish(mut self) -> Fallible<Outcomes> {
-        let tests = self
-            .plan
-            .steps
-            .iter()
-            .filter(|planned| planned.is_test(self.machine.program))
-            .map(|planned| Task::Step(planned.step));
-        let tasks = [Task::Question].into_iter().chain(tests.rev()).collect();
-        let (mut states, mut answers) = (Distribution::certain(State { tasks, done: Vec::new() }), Tally::new());
-        while !states.outcomes.is_empty() {
-            let mut next = Tally::new();
-            for (mut state, weight) in states.outcomes {
-                let (task, outcomes) = self.count_next(&mut state)?;
-                let (over, live) = (&states.total * &outcomes.total, self.live(&state, &task));
-                let is_kept = |task: &Task, whole: &Task| {
-                    task.step().is_some_and(|step| {
-                        live[step as usize] && (*task == Task::Step(step) || *whole != Task::Step(step))
-                    })
-                };
-                state.done.retain(|(done, _)| is_kept(done, &task));
-                let place = state.done.partition_point(|(done, _)| *done < task);
-                self.machine.work.spend(outcomes.outcomes.len() as u64 * (30 + 10 * state.done.len() as u64))?;
-                for (value, further) in &outcomes.outcomes {
-                    let (weight, work) = (&weight * further, &mut self.machine.work);
-                    match (&task, value) {
-                        (Task::Question, _) => answers.add(Some(value.clone()), weight, &over, work)?,
-                        (Task::Step(_), None) => answers.add(None, weight, &over, work)?,
-                        _ => {
-                            let mut state = state.clone();
-                            if is_kept(&task, &task) {
-                                state.done.insert(place, (task.clone(), value.clone()));
-                            }
-                            next.add(Some(state), weight, &over, work)?;
-                        }
-                    }
-                }
+impl Walk<'_, '_> {
+    fn finish(mut self, plan: &Plan) -> Fallible<Outcomes> {
+        let program = self.judge.machine.program;
+        let tests =
+            plan.steps.iter().filter(|planned| planned.is_test(program)).map(|planned| Task::Step(planned.step));
+        let agenda = [Task::Question].into_iter().chain(tests.rev()).fold(0, |rest, task| {
+            let task = self.judge.task_id(task);
+            self.agendas.insert_full((task, rest)).0 as Id
+        });
+        let mut states = IndexSet::from_iter([State { agenda, pool: NO_POOL, done: Vec::new() }]);
+        let mut weights = Distribution::certain((0, NO_POOL));
+        while !weights.outcomes.is_empty() {
+            self.total = weights.total;
+            let mut outcomes = weights.outcomes.into_iter().peekable();
+            for (id, state) in (0..).zip(&states) {
+                let own = std::iter::from_fn(|| outcomes.next_if(|((other, _), _)| *other == id));
+                let advanced = self.advance(state, own.map(|((_, region), weight)| (region, weight)).collect());
+                advanced.map_err(|problem| match self.judge.last_step {
+                    Some(step) if problem.kind() == Kind::TooMuchWork => problem.about(Fact::Uncounted(step)),
+                    _ => problem,
+                })?;
             }
-            states = next.finish();
+            states = std::mem::take(&mut self.next_states);
+            weights = std::mem::replace(&mut self.next, Tally::new()).finish();
         }
-        Ok(answers.finish())
+        Ok(self.answers.finish())
     }
 
-    /// Counts the state's next task, or else the first thing that it turns out to need, and takes that off the list.
-    fn count_next(&mut self, state: &mut State) -> Fallible<(Task, Rc<Outcomes>)> {
-        let mut tasks = state.tasks.to_vec();
-        self.load(state)?;
-        loop {
-            let task = tasks.pop().unwrap_or(Task::Question);
-            if state.done.iter().any(|(done, _)| *done == task) {
+    /// Counts a state's next task, or else the first thing that it turns out to need.
+    fn advance(&mut self, state: &State, shares: Shares) -> Fallible<()> {
+        let mut pending = vec![(self.agenda_of(state), shares)];
+        while let Some((agenda, shares)) = pending.pop() {
+            let (task, rest) = self.agendas[agenda as usize];
+            if state.done.iter().any(|&(done, _)| done == task) {
+                pending.push((rest, shares));
                 continue;
             }
-            match (self.count_task(&task, state), self.machine.client.demand.needed.take()) {
-                (Err(_), Some(needed)) => {
-                    self.machine.work.spend(60)?;
-                    tasks.extend([task, needed]);
+            let (pool, verdicts) = match *self.judge.task(task) {
+                Task::Pool(_, pool) => (pool, self.leave_unrolled(state, task, pool, shares)?),
+                _ => (state.pool, self.verdicts(state, task, state.pool, shares)?),
+            };
+            for (verdict, shares) in verdicts {
+                match verdict {
+                    Verdict::Counted(outcomes) => self.pass_on(&state.done, (task, rest), pool, &shares, &outcomes)?,
+                    Verdict::Needs(needed) => {
+                        // A pool takes the place of a field. One that has to wait is asked for again, if none is open by then.
+                        let waits = match (self.judge.task(task), self.judge.task(needed)) {
+                            (Task::Pool(..), _) | (Task::Field(..) | Task::Tested(_), Task::Pool(..)) => rest,
+                            _ => agenda,
+                        };
+                        pending.push((self.agendas.insert_full((needed, waits)).0 as Id, shares));
+                    }
+                    Verdict::Looked(_) => unreachable!("the regions have been divided"),
                 }
-                (outcomes, _) => {
-                    state.tasks = tasks.into();
-                    return Ok((task, outcomes?));
-                }
-            }
-        }
-    }
-
-    fn load(&mut self, state: &State) -> Fallible<()> {
-        let machine = &mut *self.machine;
-        machine.arena.clear();
-        self.plan.steps.iter().for_each(|planned| machine.values[planned.step as usize] = None);
-        machine.client.demand.parts.clear();
-        machine.work.spend(80 + (self.plan.steps.len() / 4 + 4 * state.tasks.len()) as u64)?;
-        for (task, value) in &state.done {
-            match (task, value) {
-                (Task::Step(step), Some(value)) => {
-                    machine.values[*step as usize] = Some(machine.arena.import(value)?);
-                    machine.work.spent += 8 * machine.arena.size(machine.value(*step));
-                }
-                _ => machine.client.demand.parts.push((task.clone(), value.clone())),
             }
         }
         Ok(())
     }
 
-    fn reads(&self, task: &Task) -> &[u32] {
-        let planned = task.step().and_then(|step| self.planned[step as usize]);
-        planned.map_or(&self.question_reads, |planned| &planned.inputs(self.machine.program).steps)
-    }
-
-    fn count_task(&mut self, task: &Task, state: &State) -> Fallible<Rc<Outcomes>> {
-        let (question, planned) = (self.question, task.step().and_then(|step| self.planned[step as usize]));
-        let count = |machine: &mut Counting| {
-            machine.count(|machine| match (task, planned) {
-                (Task::Step(_), Some(planned)) => machine.step(planned).map(Some),
-                (Task::Field(_, key), Some(planned)) => {
-                    let key = machine.arena.text(key)?;
-                    machine.one_round(planned, key)?.map(Some).ok_or_else(no_field)
-                }
-                (Task::Tested(_), Some(planned)) => tested_fields(machine, planned).map(Some),
-                _ => Ok(Some(machine.evaluate(question)?)),
-            })
-        };
-        self.machine.context.place = None;
-        let mut reads = self.reads(task).to_vec();
-        reads.extend(task.step().filter(|&step| *task == Task::Step(step)));
-        // Another state can have the same inputs only if this one holds something else as well.
-        if state.done.iter().all(|(done, _)| done.step().is_some_and(|step| reads.contains(&step))) {
-            return count(self.machine).map(Rc::new);
-        }
-        let key = self.machine.key(&[], &reads);
-        self.machine.remembered(Site::Task(task.clone()), key, count)
-    }
-
-    /// The steps that can still be read once `counted` is done.
-    fn live(&mut self, state: &State, counted: &Task) -> Rc<FixedBitSet> {
-        let whole = |task: &Task| task.step().filter(|&step| *task == Task::Step(step));
+    fn agenda_of(&mut self, state: &State) -> Id {
         let key = (
-            state.tasks.clone(),
-            state.done.iter().map(|(done, _)| done).chain([counted]).filter_map(whole).collect::<Vec<u32>>(),
+            state.agenda,
+            Vec::from_iter(state.done.iter().map(|&(task, value)| (task, self.judge.holds_unknown(value)))),
         );
-        if let Some(live) = self.live.get(&key) {
-            return live.clone();
+        if let Some(&agenda) = self.hastened.get(&key) {
+            return agenda;
         }
-        let mut live = FixedBitSet::with_capacity(self.planned.len());
-        live.extend(
-            self.question_reads
-                .iter()
-                .copied()
-                .chain(state.tasks.iter().filter_map(Task::step))
-                .map(|step| step as usize),
-        );
-        for planned in self.plan.steps.iter().rev().filter(|planned| !key.1.contains(&planned.step)) {
-            if live[planned.step as usize] {
-                live.extend(planned.inputs(self.machine.program).steps.iter().map(|&step| step as usize));
+        let done = Vec::from_iter(key.1.iter().map(|&(task, _)| task));
+        let plain = Vec::from_iter(key.1.iter().filter(|(_, is_unknown)| !is_unknown).map(|&(task, _)| task));
+        let live = self.live(state.agenda, done.clone());
+        let ready = self.judge.ready(&live, &done, &plain);
+        let agenda = ready.map_or(state.agenda, |task| self.agendas.insert_full((task, state.agenda)).0 as Id);
+        *self.hastened.entry(key).or_insert(agenda)
+    }
+
+    /// Divides the regions until the task has no more to look at in any part.
+    fn verdicts(
+        &mut self,
+        state: &State,
+        task: Id,
+        pool: RegionId,
+        shares: Shares,
+    ) -> Fallible<Vec<(Verdict, Shares)>> {
+        let (mut pending, mut verdicts) = (vec![(pool, shares)], Vec::new());
+        while let Some((seen, shares)) = pending.pop() {
+            let look = match self.judge.verdict(task, &state.done, seen, seen == pool)? {
+                Verdict::Looked(look) => look,
+                verdict => {
+                    verdicts.push((verdict, shares));
+                    continue;
+                }
+            };
+            let machine = &mut *self.judge.machine;
+            machine.work.spend((look.groups.len() * (4 + 2 * shares.len())) as u64)?;
+            for &group in &look.groups {
+                let mut narrowed =
+                    |region| machine.client.demand.regions.narrowed(region, look.roll, group, &mut machine.work);
+                let mut part = Shares::new();
+                for (region, weight) in &shares {
+                    part.extend(narrowed(*region)?.map(|region| (region, weight.clone())));
+                }
+                if !part.is_empty() {
+                    pending.extend(narrowed(seen)?.map(|seen| (seen, part)));
+                }
             }
         }
-        self.machine.work.spent += 8 * self.plan.steps.len() as u64;
-        self.live.entry(key).or_insert(Rc::new(live)).clone()
+        Ok(verdicts)
     }
-}
 
-/// The fields that a step's `until` reads, rolled until they pass it. Refused if the step has no such fields this time.
-fn tested_fields(machine: &mut Counting, planned: &Planned) -> Stepped {
-    let names = machine.client.demand.divisible[&planned.step].clone();
-    let keys = names.iter().map(|name| machine.arena.import(name)).collect::<Fallible<Vec<Datum>>>()?;
-    let until = machine.program.step(planned.step).until.unwrap_or_default();
-    let fields = Counter::until(machine, |machine| {
-        let values: Option<Vec<Datum>> =
-            keys.iter().map(|&key| machine.one_round(planned, key)).collect::<Fallible<_>>()?;
-        let values = values.ok_or_else(no_field)?;
-        let fields = machine.arena.record_of(&keys, &values)?;
-        Ok(machine.with_locals(&[fields], |machine| machine.holds(until))?.then_some(fields))
-    });
-    // If they never pass, the step as a whole is run, and says so in its own words.
-    fields?.ok_or_else(no_field)
-}
+    /// Shares a state's chance among the regions of a new pool. Those that its step would roll again get none.
+    fn leave_unrolled(
+        &mut self,
+        state: &State,
+        task: Id,
+        pool: RegionId,
+        shares: Shares,
+    ) -> Fallible<Vec<(Verdict, Shares)>> {
+        let whole = self.judge.machine.client.demand.regions.total(pool);
+        let (mut kept, mut total) = (Shares::new(), whole.clone());
+        for (verdict, part) in self.verdicts(state, task, pool, vec![(pool, UBig::ONE)])? {
+            match verdict {
+                Verdict::Counted(counted)
+                    if counted.outcomes.iter().any(|&(value, _)| self.judge.value(value).is_none()) =>
+                {
+                    total -= self.weigh(&part)?
+                }
+                Verdict::Counted(_) => kept.extend(part.into_iter().map(|(region, _)| (region, shares[0].1.clone()))),
+                needs => return Ok(vec![(needs, shares)]),
+            }
+        }
+        // If none is kept, a real run will say so.
+        if kept.is_empty() {
+            return Err(too_many());
+        }
+        let value = self.judge.machine.client.demand.regions.pool(pool).value.clone();
+        let outcomes = Distribution { outcomes: vec![(self.judge.value_id(Some(value))?, whole)], total };
+        Ok(vec![(Verdict::Counted(Rc::new(outcomes)), kept)])
+    }
 
-fn no_field() -> Stop {
-    Stop::Refused(Refusal::default())
+    /// The weight of some shares, out of their pool's total.
+    fn weigh(&mut self, shares: &Shares) -> Fallible<UBig> {
+        let machine = &mut *self.judge.machine;
+        shares.iter().try_fold(UBig::ZERO, |sum, (region, weight)| {
+            machine.work.spend_on(1, weight)?;
+            Ok(sum + weight * machine.client.demand.regions.weight(*region, &mut machine.work)?)
+        })
+    }
+
+    /// Makes a state or an answer of each outcome of a task.
+    fn pass_on(
+        &mut self,
+        done: &[Done],
+        (id, agenda): (Id, Id),
+        pool: RegionId,
+        shares: &Shares,
+        outcomes: &Distribution<Id>,
+    ) -> Fallible<()> {
+        let (live, task) =
+            (self.live(agenda, done.iter().map(|&(task, _)| task).chain([id]).collect()), self.judge.task(id).clone());
+        let is_kept = |other: &Task| {
+            other
+                .step()
+                .is_some_and(|step| live[step as usize] && (*other == Task::Step(step) || task != Task::Step(step)))
+        };
+        let done: Vec<Done> = done.iter().copied().filter(|&(done, _)| is_kept(self.judge.task(done))).collect();
+        let (place, over) = (done.partition_point(|&(done, _)| done < id), &self.total * &outcomes.total);
+        // The same chance with the regions added up, for where no unknown is left.
+        let mut summed = None;
+        for (value, further) in &outcomes.outcomes {
+            self.judge.machine.work.spend(20 + 2 * done.len() as u64)?;
+            let mut state = State { agenda, pool, done: done.clone() };
+            if is_kept(&task) {
+                state.done.insert(place, (id, *value));
+            }
+            let is_refused = matches!(task, Task::Step(_)) && self.judge.value(*value).is_none();
+            if !is_refused
+                && task != Task::Question
+                && state.done.iter().any(|&(_, value)| self.judge.holds_unknown(value))
+            {
+                let state = self.next_states.insert_full(state).0 as Id;
+                let work = &mut self.judge.machine.work;
+                for (region, weight) in shares {
+                    self.next.add(Some((state, *region)), weight * further, &over, work)?;
+                }
+                continue;
+            }
+            let (weight, over) = match &summed {
+                Some(summed) => summed,
+                None => {
+                    summed.insert((self.weigh(shares)?, &over * self.judge.machine.client.demand.regions.total(pool)))
+                }
+            };
+            let (value, weight) = (self.judge.value(*value).cloned(), weight * further);
+            let work = &mut self.judge.machine.work;
+            match task {
+                Task::Question => self.answers.add(Some(value), weight, over, work)?,
+                _ if is_refused => self.answers.add(None, weight, over, work)?,
+                _ => {
+                    let state = self.next_states.insert_full(State { pool: NO_POOL, ..state }).0 as Id;
+                    self.next.add(Some((state, NO_POOL)), weight, over, work)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The steps that can still be read once some tasks are done.
+    fn live(&mut self, agenda: Id, done: Vec<Id>) -> Rc<FixedBitSet> {
+        let (judge, agendas) = (&mut self.judge, &self.agendas);
+        let live = self.live.entry((agenda, done)).or_insert_with_key(|(_, done)| {
+            // The question is the first agenda, and what is left after it.
+            let left = std::iter::successors(Some(agenda), |&agenda| (agenda > 0).then(|| agendas[agenda as usize].1));
+            Rc::new(judge.live(left.map(|agenda| agendas[agenda as usize].0), done))
+        });
+        live.clone()
+    }
 }

@@ -166,7 +166,11 @@ impl Program {
         self.reads_at(roots, None)
     }
 
-    /// The same from a place among the steps, where totals are not yet at their last.
+    pub fn steps_read(&self, roots: &[NodeId]) -> Vec<u32> {
+        self.reads(roots).into_iter().map(|(step, _)| step).collect()
+    }
+
+    /// [`Program::reads`] from a place among the steps, where totals are not yet at their last.
     pub fn reads_at(&self, roots: &[NodeId], place: Option<u32>) -> Vec<(u32, NodeId)> {
         let Direct { mut steps, uses, .. } = self.direct(roots);
         if !uses.is_empty() {

@@ -18,7 +18,7 @@ use crate::value::{Arena, Datum, Fields, Slice};
 type Amounts = SmallVec<[Datum; 4]>;
 
 impl<C: Client> Machine<'_, C> {
-    pub(super) fn read_step(&mut self, step: u32) -> Fallible<Datum> {
+    pub fn read_step(&mut self, step: u32) -> Fallible<Datum> {
         match (self.values[step as usize], self.program.step(step)) {
             (Some(value), _) => Ok(value),
             (None, Step { body: Body::Total(total), block: Some(_), .. }) if C::EVERY_PATH => {
@@ -29,7 +29,7 @@ impl<C: Client> Machine<'_, C> {
     }
 
     /// One field of a step that has not run, if it can be had without the rest.
-    pub(super) fn field_of(&mut self, step: u32, key: Datum) -> Fallible<Option<Datum>> {
+    pub fn field_of(&mut self, step: u32, key: Datum) -> Fallible<Option<Datum>> {
         let total = match (self.values[step as usize], &self.program.step(step).body) {
             (Some(Datum::Record(fields)), _) => return Ok(self.arena.field(fields, key)),
             (Some(_), _) => return Ok(None),

@@ -193,12 +193,25 @@ pub enum Manner {
 pub trait Course: Sized {
     const EVERY_PATH: bool = false;
 
-    /// Works out a node that can roll, when every path is followed.
-    fn rolling(machine: &mut Machine<Self>, node: NodeId) -> Fallible<Datum>
+    /// Works out a node, when every path is followed.
+    fn node(machine: &mut Machine<Self>, node: NodeId) -> Fallible<Datum>
     where
         Self: Client,
     {
         machine.compute(node)
+    }
+
+    /// Picks one of some options by their weights, if there are any. They are listed only if they have to be.
+    fn one_of<'p>(
+        machine: &mut Machine<'p, Self>,
+        list: impl FnOnce(&mut Machine<'p, Self>) -> Fallible<Vec<(Datum, u64)>>,
+    ) -> Stepped<Option<Datum>>
+    where
+        Self: Client,
+    {
+        let (options, weights): (Vec<Datum>, Vec<u64>) = list(machine)?.into_iter().unzip();
+        let chances = Chances::Weights(&weights, weights.iter().sum());
+        Ok(if options.is_empty() { None } else { Some(options[Self::option(machine, chances)?]) })
     }
 
     /// Tries until an attempt gives a value. `None` if none ever does.

@@ -8,7 +8,7 @@ use crate::base::problem::{Fallible, Problem};
 use crate::language::Operator;
 use crate::language::dice::{Dice, Die};
 use crate::language::printed::Roll;
-use crate::program::builtins::{Combine, empty, too_few};
+use crate::program::builtins::{Calculating, Combine, any_unknown, are_of_one_roll, empty, too_few};
 use crate::program::{Clause, Comprehension, ComputedDice, NodeId, Operation};
 use crate::value::{Arena, Datum, Fields, Slice};
 
@@ -26,8 +26,8 @@ impl<'p, C: Client> Machine<'p, C> {
 
     #[inline(never)]
     fn evaluate_branch(&mut self, id: NodeId) -> Fallible<Datum> {
-        if C::EVERY_PATH && self.program.node(id).rolls && !self.context.at_highest {
-            return C::rolling(self, id);
+        if C::EVERY_PATH {
+            return C::node(self, id);
         }
         self.cached(Cached::Node(id), |machine| machine.compute(id))
     }
@@ -70,7 +70,10 @@ impl<'p, C: Client> Machine<'p, C> {
             Operation::Pick(list) => self.pick(list),
             Operation::Call(function, ref arguments) => self.call(function, arguments, id),
             Operation::Builtin(builtin, ref arguments) => {
-                self.with_all(arguments, |machine, arguments| builtin.apply(machine.calculator(), arguments))
+                self.with_all(arguments, |machine, arguments| match C::EVERY_PATH && any_unknown(arguments) {
+                    true => machine.calculator().apply_unknown(builtin, arguments),
+                    false => builtin.apply(machine.calculator(), arguments),
+                })
             }
             Operation::Repeat { count, item, sorted } => self.repeat(count, item, sorted),
             Operation::Maximum(inner) => self.maximum(inner),
@@ -83,7 +86,10 @@ impl<'p, C: Client> Machine<'p, C> {
             Operation::Binary(Operator::Or, left, right) => Ok((self.holds(left)? || self.holds(right)?).into()),
             Operation::Binary(operator, left, right) => {
                 let (left, right) = (self.evaluate(left)?, self.evaluate(right)?);
-                self.calculator().binary(operator, left, right)
+                match C::EVERY_PATH && any_unknown(&[left, right]) {
+                    true => self.calculator().binary_unknown(operator, left, right),
+                    false => self.calculator().binary(operator, left, right),
+                }
             }
             Operation::If(condition, then, otherwise) => {
                 let branch = if self.holds(condition)? { then } else { otherwise };
@@ -324,7 +330,14 @@ impl<'p, C: Client> Machine<'p, C> {
                 let argument = machine.evaluate(argument)?;
                 machine.locals.push(argument);
             }
-            machine.nested(&function.name, |machine| machine.evaluate(function.body))
+            let body = |machine: &mut Self| machine.nested(&function.name, |machine| machine.evaluate(function.body));
+            if C::EVERY_PATH && !machine.program.node(node).rolls && are_of_one_roll(&machine.locals[outside..]) {
+                let arguments = machine.locals.split_off(outside);
+                return machine.side_by_side(&arguments, |machine, known| {
+                    machine.guarded(|machine| machine.with_locals(known, body))
+                });
+            }
+            body(machine)
         });
         self.finally(value, |machine| machine.locals.truncate(outside))
     }

@@ -5,7 +5,7 @@ use super::{Client, Event, Scope, Stream};
 use crate::base::limits;
 use crate::base::problem::{Fallible, Kind, Problem};
 use crate::base::work::Work;
-use crate::program::builtins::Calculator;
+use crate::program::builtins::{Calculating, Calculator};
 use crate::program::{NodeId, Program};
 use crate::value::{Arena, Datum, Slice};
 
@@ -167,6 +167,12 @@ impl<'p, C: Client> Machine<'p, C> {
     #[inline]
     pub fn items(&mut self, node: NodeId) -> Fallible<Slice> {
         self.evaluate_as(node, Arena::need_keys)
+    }
+}
+
+impl<C: Client> Calculating for Machine<'_, C> {
+    fn calculator(&mut self) -> Calculator<'_> {
+        Machine::calculator(self)
     }
 }
 

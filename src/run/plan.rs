@@ -121,11 +121,11 @@ impl Plan {
         Self { steps, dependencies: OnceLock::new(), rerolls: self.rerolls.clone(), ..*self }
     }
 
-    /// Only the steps that bear on some expressions or on the steps that are `kept`: those that they read, and the
-    /// tests that share a roll with those.
-    pub fn narrowed(&self, program: &Program, expressions: &[NodeId], kept: impl Fn(&Planned) -> bool) -> Self {
+    /// Only the steps that bear on those that are `wanted` or `kept`: what they read, and the tests that share a roll
+    /// with that.
+    pub fn narrowed(&self, program: &Program, wanted: &[u32], kept: impl Fn(&Planned) -> bool) -> Self {
         let dependencies = self.dependencies(program);
-        let read: Vec<usize> = program.reads(expressions).iter().filter_map(|&(step, _)| self.position(step)).collect();
+        let read: Vec<usize> = wanted.iter().filter_map(|&step| self.position(step)).collect();
         let kept: Vec<usize> = (0..self.steps.len()).filter(|&at| kept(&self.steps[at])).collect();
         let mut sources = FixedBitSet::with_capacity(self.steps.len());
         read.iter()
@@ -133,15 +133,13 @@ impl Plan {
             .chain(&kept)
             .for_each(|&at| sources.union_with(&dependencies.sources[at]));
         let tests = dependencies.link_tests(&mut sources, self.steps.len());
-        self.only(program, expressions, |planned| {
-            kept.iter().chain(&tests).any(|&at| self.steps[at].step == planned.step)
-        })
+        self.only(program, wanted, |planned| kept.iter().chain(&tests).any(|&at| self.steps[at].step == planned.step))
     }
 
-    /// Only the steps that are `kept`, and those that they or some expressions read.
-    pub fn only(&self, program: &Program, expressions: &[NodeId], kept: impl Fn(&Planned) -> bool) -> Self {
+    /// Only the steps that are `wanted` or `kept`, and what they read. Only those that are kept have their settings tested.
+    pub fn only(&self, program: &Program, wanted: &[u32], kept: impl Fn(&Planned) -> bool) -> Self {
         let dependencies = self.dependencies(program);
-        let read = program.reads(expressions).into_iter().filter_map(|(step, _)| self.position(step));
+        let read = wanted.iter().filter_map(|&step| self.position(step));
         let tested: Vec<usize> = (0..self.steps.len()).filter(|&at| kept(&self.steps[at])).collect();
         // A settled step that is only read stands as given: whether it is legal has no bearing here.
         let mut needed = FixedBitSet::with_capacity(self.steps.len());

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::setting::numbered;
-use super::{Client, Event, Machine, Part, Planned, Scope, Setting, Stepped, Stream, blame};
+use super::{Client, Event, Machine, Part, Planned, Scope, Setting, Stepped, Stream};
 use crate::base::problem::{Fallible, Kind, Problem};
 use crate::base::{limits, text};
 use crate::program::{Loop, Rounds};
@@ -67,8 +67,8 @@ impl<C: Client> Machine<'_, C> {
         Ok(self.arena.collect(start)?)
     }
 
-    /// One field of an `each` step on its own, or `None` if the step has no such field this time.
-    pub fn one_round(&mut self, planned: &Planned, key: Datum) -> Fallible<Option<Datum>> {
+    /// The keys and the items of an `each` step, unless it is skipped.
+    pub fn round_keys(&mut self, planned: &Planned) -> Fallible<Option<(Slice, Slice)>> {
         let step = self.program.step(planned.step);
         self.context.place = Some(step.place);
         let Rounds::Each(items) = step.rounds else { return Ok(None) };
@@ -76,11 +76,15 @@ impl<C: Client> Machine<'_, C> {
             return Ok(None);
         }
         let items = self.items(items)?;
-        let keys = self.arena.keys(items)?;
+        Ok(Some((self.arena.keys(items)?, items)))
+    }
+
+    /// One field of an `each` step on its own, or `None` if the step has no such field this time.
+    pub fn one_round(&mut self, planned: &Planned, key: Datum) -> Fallible<Option<Datum>> {
+        let Some((keys, items)) = self.round_keys(planned)? else { return Ok(None) };
         let series = self.series(planned.step, planned.setting.as_ref(), items.len(), Some(keys))?;
         let Some(at) = self.arena.position(keys, key) else { return Ok(None) };
-        let value = self.with_locals(&[self.arena.item(items, at)], |machine| machine.round(&series, key));
-        value.map(Some).map_err(|stop| blame(stop.into(), step))
+        Ok(Some(self.with_locals(&[self.arena.item(items, at)], |machine| machine.round(&series, key))?))
     }
 
     /// An error unless each part of the setting names a round.

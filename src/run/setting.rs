@@ -7,7 +7,7 @@ use crate::base::text;
 use crate::program::{Body, Origin, Program, Rounds, Step};
 use crate::value::Value;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Setting {
     /// Taken as it stands, with no rule checked.
     Given(Value),

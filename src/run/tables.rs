@@ -114,7 +114,7 @@ impl<'p, C: Client> Machine<'p, C> {
         let named = |name: &str| table.names.get(&self.arena.symbols.find(&text::fold(name))?.folded()).copied();
         match key {
             // A fraction belongs to a row only if it lies within the row's range.
-            _ if key.is_fraction() => {
+            _ if key.is_number() => {
                 let number = self.arena.as_number(key)?;
                 let below = self.find_row(table, Datum::Whole(number.floor()));
                 below
@@ -152,15 +152,22 @@ impl<'p, C: Client> Machine<'p, C> {
     }
 
     fn first_match(&self, table: &Table, keys: &[Datum]) -> Option<u32> {
-        let matches = |(pattern, &key): (&Pattern, &Datum)| match (pattern, key) {
+        let fits = |pattern: &Pattern, key: Datum| match (pattern, key) {
             (Pattern::Any, _) => true,
             (Pattern::Among(numbers, _), Datum::Whole(number)) => numbers.contains(number),
             (Pattern::Among(numbers, values), _) => {
                 let within =
                     |number: crate::Number| numbers.contains(number.floor()) && numbers.contains(number.ceil());
                 values.iter().any(|&value| self.arena.equal(value, key))
-                    || key.is_fraction() && self.arena.as_number(key).is_some_and(within)
+                    || self.arena.as_number(key).is_some_and(within)
             }
+        };
+        let matches = |(pattern, &key): (&Pattern, &Datum)| match key {
+            Datum::Unknown(key) if C::EVERY_PATH => {
+                self.arena.tell_apart(key.roll(), |side| fits(pattern, self.arena.table(key)[side]).into())
+                    == Datum::True
+            }
+            _ => fits(pattern, key),
         };
         table
             .patterns

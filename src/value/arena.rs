@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::symbols::{Symbols, stable_hash};
+use super::unknown::Unknowns;
 use super::{Datum, Fields, Ratio, Slice};
 use crate::base::limits;
 use crate::base::number::Number;
@@ -22,6 +23,7 @@ pub struct Arena {
     pub(super) words: String,
     /// What lies below this outlasts a run.
     pub floor: Mark,
+    pub unknowns: Unknowns,
 }
 
 /// How full an arena was.
@@ -243,7 +245,7 @@ impl Arena {
     pub fn key(&mut self, datum: Datum) -> Fallible<Datum> {
         match datum {
             Datum::Symbol(_) | Datum::Text(_) => Ok(datum),
-            Datum::Whole(_) | Datum::Fraction(_) | Datum::LargeFraction(_) | Datum::True | Datum::False => {
+            _ if datum.is_number() || matches!(datum, Datum::True | Datum::False) => {
                 self.text(&self.export(datum).to_string())
             }
             _ => Err(Problem::new(format!("{} cannot be the key of a record", self.describe(datum)))
@@ -331,8 +333,15 @@ impl Arena {
                 }
                 _ => None,
             },
+            Datum::Unknown(_) => self.number_seen(datum),
             _ => None,
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn number_seen(&self, unknown: Datum) -> Option<Number> {
+        self.as_number(self.look_at(unknown))
     }
 
     pub fn export(&self, datum: Datum) -> Value {
@@ -342,6 +351,7 @@ impl Arena {
             Datum::Whole(_) | Datum::Fraction(_) | Datum::LargeFraction(_) => {
                 self.as_number(datum).map_or(Value::Null, Value::Number)
             }
+            Datum::Unknown(unknown) => (self.look_at(datum), unknown.into()).1,
             Datum::Symbol(_) | Datum::Text(_) => Value::Text(self.shared_text(datum)),
             Datum::List(list) => Value::List(self.items(list).iter().map(|&item| self.export(item)).collect()),
             Datum::Record(fields) => Value::Record(
@@ -375,6 +385,9 @@ impl Arena {
                 self.list(&items).map(Datum::List)
             }
             Value::Record(fields) => {
+                if let Some(unknown) = value.as_unknown() {
+                    return Ok(self.settled(unknown));
+                }
                 let keys = fields.iter().map(|(key, _)| self.text(key)).collect::<Fallible<Items>>()?;
                 let values = fields.iter().map(|(_, value)| self.import(value)).collect::<Fallible<Items>>()?;
                 self.record_of(&keys, &values)

@@ -16,6 +16,8 @@ pub enum Datum {
     Text(Slice),
     List(Slice),
     Record(Fields),
+    /// A number that a count has not yet had to look at.
+    Unknown(super::Unknown),
 }
 
 impl From<bool> for Datum {
@@ -30,7 +32,7 @@ impl Datum {
     }
 
     pub fn is_number(self) -> bool {
-        matches!(self, Datum::Whole(_)) || self.is_fraction()
+        matches!(self, Datum::Whole(_) | Datum::Unknown(_)) || self.is_fraction()
     }
 
     pub fn is_fraction(self) -> bool {

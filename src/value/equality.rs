@@ -66,6 +66,7 @@ impl Arena {
             Datum::Record(fields) => self
                 .fields(fields)
                 .fold(2, |so_far, (key, value)| so_far ^ hash((self.text_hash(key), self.fingerprint(value)))),
+            Datum::Unknown(_) => hash(self.look_at(datum)),
             _ => hash(datum),
         }
     }

@@ -8,6 +8,7 @@ mod keeping;
 mod kinds;
 mod owned;
 mod symbols;
+mod unknown;
 mod view;
 
 pub use arena::{Arena, Mark};
@@ -17,4 +18,5 @@ pub use equality::Seen;
 pub use keeping::{Kept, mix};
 pub use owned::Value;
 pub use symbols::stable_hash;
+pub use unknown::{Look, Region, Roll, Sides, Unknown, each_side};
 pub use view::{View, Viewed};

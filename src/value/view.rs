@@ -60,7 +60,7 @@ impl<'v> Viewed<'v> for ValueRef<'v> {
         match self.datum {
             Datum::Null => View::Null,
             Datum::False | Datum::True => View::Bool(self.datum == Datum::True),
-            Datum::Whole(_) | Datum::Fraction(_) | Datum::LargeFraction(_) => {
+            Datum::Whole(_) | Datum::Fraction(_) | Datum::LargeFraction(_) | Datum::Unknown(_) => {
                 self.arena.as_number(self.datum).map_or(View::Null, View::Number)
             }
             Datum::Symbol(_) | Datum::Text(_) => View::Text(self.as_str().unwrap_or_default()),

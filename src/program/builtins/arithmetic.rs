@@ -142,6 +142,7 @@ impl Calculator<'_> {
                 });
                 self.list(kept)
             }
+            (_, Datum::Unknown(_), _) | (_, _, Datum::Unknown(_)) => self.combine_unknown(how, left, right),
             _ => self.combine_numbers(how, left, right),
         }
     }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use smallvec::SmallVec;
 
-use super::Calculator;
+use super::{Calculator, any_unknown};
 use crate::base::problem::{Fallible, Problem};
 use crate::base::text;
 use crate::value::{Arena, Datum, Fields, Seen, Slice};
@@ -44,7 +44,11 @@ pub fn any(calculator: &mut Calculator, arguments: &[Datum]) -> Fallible<Datum> 
 
 pub fn can_cover(calculator: &mut Calculator, arguments: &[Datum]) -> Fallible<Datum> {
     let (numbers, minimums) = (calculator.walked(arguments[0])?, calculator.walked(arguments[1])?);
-    Ok(covers(calculator.arena.descending(numbers)?.iter(), calculator.arena.descending(minimums)?.iter()).into())
+    let minimums = calculator.arena.descending(minimums)?;
+    if any_unknown(calculator.arena.items(numbers)) {
+        return calculator.covers_unknown(numbers, &minimums).map(Datum::from);
+    }
+    Ok(covers(calculator.arena.descending(numbers)?.iter(), minimums.iter()).into())
 }
 
 pub fn unique(calculator: &mut Calculator, arguments: &[Datum]) -> Fallible<Datum> {
@@ -165,6 +169,12 @@ impl Calculator<'_> {
         if descending && numbers.len() == items.len() {
             sort_descending(&mut numbers);
             items.iter_mut().zip(&numbers).for_each(|(item, &number)| *item = Datum::Whole(number));
+        } else if any_unknown(items) {
+            check_sortable(self.arena, items)?;
+            self.sort_unknown(items)?;
+            if !descending {
+                items.reverse();
+            }
         } else {
             check_sortable(self.arena, items)?;
             items.sort_by(

@@ -3,12 +3,14 @@
 mod arithmetic;
 mod lists;
 mod numbers;
+mod unknowns;
 mod words;
 
 use std::ops::RangeInclusive;
 
 pub use arithmetic::Combine;
 pub use lists::{covers, empty, sort_descending, too_few};
+pub use unknowns::{Calculating, any_unknown, are_of_one_roll};
 
 use super::{NodeId, Operation, Shape};
 use crate::base::problem::Fallible;

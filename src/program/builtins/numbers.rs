@@ -60,7 +60,12 @@ impl Calculator<'_> {
         {
             return rest.iter().try_fold(*first, |so_far, &next| self.combine(how, so_far, next)).map(Some);
         }
-        let list = self.walked(arguments[0])?;
+        let mut list = self.walked(arguments[0])?;
+        if let [Datum::Unknown(_), ..] = self.arena.items(list) {
+            let mut items = self.copied(list);
+            self.rank(&mut items);
+            list = self.arena.list(&items)?;
+        }
         let items = self.arena.items(list);
         // `+` would quietly join text, so that two forgotten braces made '1d81d8'.
         if let Some(&odd) =

@@ -27,28 +27,35 @@ pub struct Bars {
     pub notes: Vec<String>,
 }
 
-type Share<'o> = (&'o Value, f64);
+pub type Share<'o> = (&'o Value, f64);
+type Group<'o> = (String, Vec<Share<'o>>);
+
+/// Ascending outcomes as they are shown, each under a label. A note says so if some had to share one.
+pub fn groups<'o>(mut shares: Vec<Share<'o>>, most: usize, notes: &mut Vec<String>) -> Vec<Group<'o>> {
+    let (are_numbers, count) =
+        (shares.iter().all(|(value, _)| value.as_number().is_some()), thousands(shares.len() as u64));
+    if !are_numbers {
+        shares.sort_by(|left, right| right.1.total_cmp(&left.1));
+    }
+    let others = if shares.len() <= most {
+        None
+    } else if are_numbers {
+        notes.push(format!("The {count} outcomes are grouped; CSV and JSON list each one."));
+        return grouped(&shares);
+    } else {
+        notes.push(format!("Only the likeliest of {count} outcomes are shown; CSV and JSON list each one."));
+        Some(shares.split_off(LIKELIEST)).map(|others| (format!("({} others)", thousands(others.len() as u64)), others))
+    };
+    shares.into_iter().map(|share| (label(share.0), vec![share])).chain(others).collect()
+}
 
 impl Bars {
     pub fn new(odds: &Odds, most: usize) -> Self {
-        let mut shares: Vec<Share> = odds.outcomes().map(|outcome| (outcome.value(), outcome.probability())).collect();
-        let are_numbers = odds.are_numbers();
-        if !are_numbers {
-            shares.sort_by(|left, right| right.1.total_cmp(&left.1));
-        }
-        let (mut notes, count) = (summary(odds), thousands(shares.len() as u64));
-        let one_by_one = |shares: &[Share]| shares.iter().map(|&(value, chance)| (label(value), chance)).collect();
-        let labelled: Vec<(String, f64)> = if shares.len() <= most {
-            one_by_one(&shares)
-        } else if are_numbers {
-            notes.push(format!("The {count} outcomes are grouped; CSV and JSON list each one."));
-            grouped(&shares)
-        } else {
-            notes.push(format!("Only the likeliest of {count} outcomes are shown; CSV and JSON list each one."));
-            let (shown, others) = shares.split_at(LIKELIEST);
-            [one_by_one(shown), vec![(format!("({} others)", thousands(others.len() as u64)), total(others))]].concat()
-        };
-        Self { bars: bars(odds, labelled), are_numbers, notes }
+        let (shares, mut notes) =
+            (odds.outcomes().map(|outcome| (outcome.value(), outcome.probability())), summary(odds));
+        let labelled =
+            groups(shares.collect(), most, &mut notes).into_iter().map(|(label, members)| (label, total(&members)));
+        Self { bars: bars(odds, labelled.collect()), are_numbers: odds.are_numbers(), notes }
     }
 
     /// The chance that the longest bar or interval reaches.
@@ -109,13 +116,16 @@ fn summary(odds: &Odds) -> Vec<String> {
         None => "Exact odds.".to_owned(),
         Some(samples) => format!("An estimate from {} runs, with 95% intervals.", thousands(samples)),
     };
-    let tail = (odds.remainder() > 0.0)
-        .then(|| format!("An endless tail is cut; what is left out has a chance of {}.", one_in(odds.remainder())));
-    centre.into_iter().chain([kind]).chain(tail).collect()
+    centre.into_iter().chain([kind]).chain(tail(odds.remainder())).collect()
+}
+
+pub fn tail(remainder: f64) -> Option<String> {
+    (remainder > 0.0)
+        .then(|| format!("An endless tail is cut; what is left out has a chance of {}.", one_in(remainder)))
 }
 
 /// Ascending numbers in groups of one round width.
-fn grouped(shares: &[Share]) -> Vec<(String, f64)> {
+fn grouped<'o>(shares: &[Share<'o>]) -> Vec<Group<'o>> {
     let number = |share: &Share| share.0.as_number().map_or(0.0, |number| number.to_f64());
     let (first, last) = (&shares[thin_end(shares.iter())], &shares[shares.len() - 1 - thin_end(shares.iter().rev())]);
     let width = round_step((number(last) - number(first)) / GROUPS);
@@ -124,9 +134,9 @@ fn grouped(shares: &[Share]) -> Vec<(String, f64)> {
     let (lowest, highest) = (group(first) - 1.0, group(last) + 1.0);
     let groups =
         shares.chunk_by(|left, right| group(left).clamp(lowest, highest) == group(right).clamp(lowest, highest));
-    let labelled = |members: &[Share]| match members {
-        [(low, _), .., (high, _)] => (format!("{low} to {high}"), total(members)),
-        _ => (label(members[0].0), total(members)),
+    let labelled = |members: &[Share<'o>]| match members {
+        [(low, _), .., (high, _)] => (format!("{low} to {high}"), members.to_vec()),
+        _ => (label(members[0].0), members.to_vec()),
     };
     groups.map(labelled).collect()
 }

@@ -1,6 +1,7 @@
 //! Showing odds: a bar chart for the terminal or the page, and data for programs.
 
 mod bars;
+mod columns;
 mod csv;
 pub mod figures;
 mod svg;
@@ -8,7 +9,7 @@ mod text;
 
 pub use bars::label;
 
-use crate::odds::Odds;
+use crate::odds::{Odds, OddsBy};
 use crate::render::csv::Dialect;
 
 /// A way to show [`Odds`].
@@ -38,6 +39,19 @@ impl Odds {
             ChartFormat::Csv => csv::write(self, Dialect::Plain),
             ChartFormat::Excel => csv::write(self, Dialect::Excel),
             ChartFormat::Svg => svg::draw(self, title),
+        }
+    }
+}
+
+impl OddsBy {
+    /// The odds as `rollbook odds --by` prints them. The title heads a picture; the other formats have none.
+    pub fn chart(&self, format: ChartFormat, title: &str) -> String {
+        match format {
+            ChartFormat::Text => columns::text(self),
+            ChartFormat::Json => serde_json::to_string(self).unwrap_or_default() + "\n",
+            ChartFormat::Csv => columns::csv(self, Dialect::Plain),
+            ChartFormat::Excel => columns::csv(self, Dialect::Excel),
+            ChartFormat::Svg => svg::draw_columns(self, title),
         }
     }
 }

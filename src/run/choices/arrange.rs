@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use crate::base::problem::{Fallible, Kind, Problem};
-use crate::program::builtins::{covers, sort_descending, too_few};
+use crate::program::builtins::{any_unknown, covers, sort_descending, too_few};
 use crate::program::{Arrangement, NodeId};
 use crate::run::refusal::{because, refuses_setting};
 use crate::run::setting::numbered;
@@ -23,6 +23,8 @@ struct Dealing {
     /// What has not been dealt, and the minimums of the keys that have nothing yet, each highest first.
     numbers: Numbers,
     unmet: Numbers,
+    /// If the numbers only stand in for unknown ones, those.
+    unknown: Vec<Datum>,
     /// With `swaps`: the arrangements that are still open, those with the fewest swaps first.
     hands: Option<Vec<Numbers>>,
 }
@@ -43,7 +45,8 @@ impl Dealing {
 
     fn deal(&mut self, key: usize, at: usize) {
         self.hands.iter_mut().for_each(|hands| hands.retain(|hand| hand[key] == self.numbers[at]));
-        self.values[key] = Datum::Whole(self.numbers.remove(at));
+        let number = Datum::Whole(self.numbers.remove(at));
+        self.values[key] = if self.unknown.is_empty() { number } else { self.unknown.remove(at) };
         let met = self.unmet.iter().position(|&unmet| unmet == self.minimums[key]).unwrap_or(0);
         self.unmet.remove(met);
     }
@@ -58,7 +61,7 @@ impl<C: Client> Machine<'_, C> {
         setting: Option<&Setting>,
     ) -> Stepped {
         let step = self.program.step(index);
-        let mut dealing = self.dealing(arrangement)?;
+        let mut dealing = self.dealing(arrangement, setting.is_some())?;
         if !covers(dealing.numbers.iter(), dealing.unmet.iter()) || dealing.hands.as_ref().is_some_and(Vec::is_empty) {
             let span = self.program.span(arrangement.minimums.unwrap_or(arrangement.numbers));
             let problem =
@@ -130,9 +133,13 @@ impl<C: Client> Machine<'_, C> {
         Ok(value)
     }
 
-    fn dealing(&mut self, arrangement: &Arrangement) -> Fallible<Dealing> {
-        let read = |arena: &Arena, given| Ok((given, arena.descending(arena.need_values(given)?)?));
-        let (given, numbers) = self.evaluate_as(arrangement.numbers, read)?;
+    fn dealing(&mut self, arrangement: &Arrangement, is_set: bool) -> Fallible<Dealing> {
+        let read = |arena: &Arena, given| {
+            let list = arena.need_values(given)?;
+            let is_unknown = C::EVERY_PATH && !is_set && any_unknown(arena.items(list));
+            Ok((given, list, if is_unknown { None } else { Some(arena.descending(list)?) }))
+        };
+        let (given, list, numbers) = self.evaluate_as(arrangement.numbers, read)?;
         let keys = match arrangement.into {
             Some(into) => self.items(into)?,
             None => self
@@ -142,12 +149,12 @@ impl<C: Client> Machine<'_, C> {
                 .keys(),
         };
         let keys = self.arena.keys(keys)?;
-        if keys.len() > numbers.len() {
-            return Err(too_few(keys.len(), numbers.len())
+        if keys.len() > list.len() {
+            return Err(too_few(keys.len(), list.len())
                 .at(self.program.span(arrangement.numbers))
                 .help("give a number for each key of `into`"));
         }
-        self.work.spend((numbers.len() * keys.len()) as u64)?;
+        self.work.spend((list.len() * keys.len()) as u64)?;
         let mut minimums: Numbers = smallvec::smallvec![i64::MIN; keys.len()];
         if let Some(node) = arrangement.minimums {
             self.evaluate_as(node, |arena, record| {
@@ -162,13 +169,28 @@ impl<C: Client> Machine<'_, C> {
                 })
             })?;
         }
+        let (unknown, numbers) = match numbers {
+            Some(numbers) => (Vec::new(), numbers),
+            None => self
+                .calculator()
+                .stand_ins(list, &minimums)
+                .map_err(|problem| problem.or_at(self.program.span(arrangement.numbers)))?,
+        };
         let mut unmet = Numbers::from_slice(&minimums);
         sort_descending(&mut unmet);
         let mut hands = arrangement.swaps.map(|swaps| self.swapped(given, swaps)).transpose()?;
         hands
             .iter_mut()
             .for_each(|hands| hands.retain(|hand| hand.iter().zip(&minimums).all(|(number, least)| number >= least)));
-        Ok(Dealing { keys, minimums, values: smallvec::smallvec![Datum::Null; keys.len()], numbers, unmet, hands })
+        Ok(Dealing {
+            keys,
+            minimums,
+            values: smallvec::smallvec![Datum::Null; keys.len()],
+            numbers,
+            unmet,
+            unknown,
+            hands,
+        })
     }
 
     /// Every way to have the numbers of a record after at most so many swaps, the fewest first.

@@ -193,11 +193,11 @@ impl<'p, C: Client> Machine<'p, C> {
     fn draw_option(&mut self, choosing: &Choosing) -> Fallible<Option<Legal>> {
         let Choice { best, weight, .. } = *choosing.choice;
         // A count would have to follow every order in which the illegal ones could be drawn.
-        let mut left: Data = if C::EVERY_PATH {
-            self.all_legal(choosing)?.iter().map(|legal| legal.0).collect()
-        } else {
-            Data::from_slice(self.arena.items(choosing.options))
-        };
+        if C::EVERY_PATH {
+            let drawn = C::one_of(self, |machine| machine.contenders(choosing))?;
+            return drawn.map_or(Ok(None), |drawn| self.legal(choosing, drawn));
+        }
+        let mut left = Data::from_slice(self.arena.items(choosing.options));
         self.work.spend(left.len() as u64 / 4)?;
         let Some(best) = best else { return self.draw_among(choosing, &mut left, weight) };
         let mut scores = self.scores(choosing, &mut left, best)?;
@@ -211,6 +211,22 @@ impl<'p, C: Client> Machine<'p, C> {
             }
         }
         Ok(None)
+    }
+
+    /// The legal options that a draw can end on, with their weights.
+    fn contenders(&mut self, choosing: &Choosing) -> Fallible<Vec<(Datum, u64)>> {
+        let mut options: Data = self.all_legal(choosing)?.iter().map(|legal| legal.0).collect();
+        if let Some(best) = choosing.choice.best {
+            let scores = self.scores(choosing, &mut options, best)?;
+            let (top, mut scores) = (scores.iter().max(), scores.iter());
+            options.retain(|_| scores.next() == top);
+        }
+        let weights =
+            choosing.choice.weight.map_or(Ok(SmallVec::new()), |key| self.weights(choosing, &mut options, key))?;
+        let is_even = weights.iter().all(|&weight| weight == 0);
+        let weighted =
+            options.into_iter().enumerate().map(|(at, option)| (option, if is_even { 1 } else { weights[at] }));
+        Ok(weighted.filter(|&(_, weight)| weight > 0).collect())
     }
 
     /// A key's number for each option. An illegal option need not have one, and is dropped if it does not.

@@ -1,4 +1,4 @@
-//! The exact odds of a field under both sets of rules, where counting them is quick.
+//! The exact odds of a field under both sets of rules.
 
 use std::sync::Arc;
 
@@ -8,47 +8,96 @@ use super::Both;
 use super::field::Field;
 use crate::api::{Job, Rulebook};
 use crate::base::limits;
-use crate::base::problem::{Kind, Problem, Problems};
+use crate::base::problem::{Fact, Problem, Problems};
+use crate::base::work::{Progress, Work};
 use crate::language::{self, Origin};
 use crate::odds::{self, Odds};
 use crate::program::compile::Compiler;
 
-/// Each may take all of [`limits::DIFF_COUNTING_WORK`] and gives nothing, so there must be few.
-const MOST_FAILURES: usize = 12;
-const MOST_COUNTS: usize = 200;
+/// A first try at each field takes no more than this, so that one which is hard does not starve the rest.
+const FIRST_TRY: u64 = limits::COUNTING_WORK / 20;
+
+/// How much work a diff spends on exact odds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effort {
+    /// A few seconds in all, on the easiest and earliest fields first.
+    #[default]
+    Bounded,
+    /// For every field, as much as [`Job::odds`] would.
+    Full,
+}
+
+/// An expression that reads one step of the new rules.
+pub struct Path {
+    pub step: u32,
+    pub name: String,
+    pub expression: String,
+}
+
+/// A field's exact odds, and the chance that endless tails leave out.
+pub type Counted = (Field, f64);
 
 pub struct Counting<'r> {
     rulebooks: Both<&'r Rulebook>,
     jobs: Both<Job>,
+    effort: Effort,
+    /// What all the counts have spent, and may.
+    work: Work,
     /// Steps of the new rules that were too much to count, or that follow from one.
     too_hard: FixedBitSet,
-    failures: usize,
-    counts: usize,
+    /// Whether some field was given less than its full chance to be counted.
+    pub is_cut_short: bool,
 }
 
 impl<'r> Counting<'r> {
-    pub fn new(rulebooks: Both<&'r Rulebook>, jobs: Both<Job>) -> Self {
-        let too_hard = FixedBitSet::with_capacity(jobs[1].program.steps.len());
-        Self { rulebooks, jobs, too_hard, failures: 0, counts: 0 }
+    pub fn new(rulebooks: Both<&'r Rulebook>, jobs: Both<Job>, effort: Effort) -> Self {
+        let work = Work::up_to(if effort == Effort::Full { u64::MAX } else { limits::DIFF_COUNTING_WORK });
+        Self { rulebooks, jobs, effort, work, too_hard: FixedBitSet::new(), is_cut_short: false }
     }
 
-    /// Counts an expression that reads one step of the new rules. Gives the chance that endless tails leave out, too.
-    pub fn count(&mut self, step: u32, expression: &str) -> Option<(Field, f64)> {
-        if self.too_hard[step as usize] || self.failures >= MOST_FAILURES || self.counts >= MOST_COUNTS {
-            return None;
+    /// The odds of each path that can be counted. With each is what the runs made of it.
+    pub fn count_all(&mut self, paths: &[(Path, &Field)], progress: Progress) -> Vec<Option<Counted>> {
+        let mut counted: Vec<Option<Counted>> = paths.iter().map(|_| None).collect();
+        for most in [FIRST_TRY, limits::COUNTING_WORK].into_iter().skip(usize::from(self.effort == Effort::Full)) {
+            (self.too_hard, self.is_cut_short) = (FixedBitSet::with_capacity(self.jobs[1].program.steps.len()), false);
+            for (at, (path, field)) in paths.iter().enumerate() {
+                // A list that is not quickly counted seldom can be.
+                let is_unlikely = self.too_hard[path.step as usize] || field.is_list && most > FIRST_TRY;
+                if counted[at].is_some() {
+                    continue;
+                } else if self.effort == Effort::Bounded && is_unlikely || self.work.spent >= self.work.limit {
+                    self.is_cut_short = true;
+                    continue;
+                }
+                counted[at] = self.count(path, most).ok();
+                progress(match self.effort {
+                    Effort::Bounded => (self.work.spent as f64 / self.work.limit as f64).min(1.0),
+                    Effort::Full => (at + 1) as f64 / paths.len() as f64,
+                });
+            }
         }
-        self.counts += 1;
+        counted
+    }
+
+    fn count(&mut self, path: &Path, most: u64) -> Result<Counted, Problem> {
         let (mut field, mut remainder) = (Field::default(), 0.0);
         for side in [1, 0] {
-            let odds = self.odds(side, expression).inspect_err(|problem| self.note_failure(step, problem)).ok()?;
+            let mut work = Work::up_to(most.min(self.work.limit.saturating_sub(self.work.spent)));
+            let odds = self.odds(side, &path.expression, &mut work);
+            self.work.spent += work.spent.min(work.limit) + self.jobs[side].program.nodes.len() as u64;
+            self.is_cut_short |= odds.is_err() && work.limit < most;
+            if let (Err(Some(&Fact::Uncounted(step))), 1) = (odds.as_ref().map_err(Problem::fact), side) {
+                self.give_up_on(step);
+            }
+            let odds = odds?;
             odds.outcomes().for_each(|outcome| field.note(outcome.value(), side, outcome.probability()));
             remainder += odds.remainder();
         }
         field.settle();
-        Some((field, remainder))
+        Ok((field, remainder))
     }
 
-    fn odds(&mut self, side: usize, expression: &str) -> Result<Odds, Problem> {
+    fn odds(&mut self, side: usize, expression: &str, work: &mut Work) -> Result<Odds, Problem> {
         let Job { program, plan } = &mut self.jobs[side];
         let (program, mut problems) = (Arc::make_mut(program), Problems::default());
         let source = program.sources.add("expression", expression.to_owned());
@@ -56,14 +105,10 @@ impl<'r> Counting<'r> {
         let question =
             Compiler::new(&self.rulebooks[side].rules.procedures, program, &mut problems).question(&expression);
         problems.0.pop().map_or(Ok(()), Err)?;
-        odds::exactly(program, &odds::bearing_on(program, plan, question)?, question, limits::DIFF_COUNTING_WORK)
+        odds::exactly(program, &odds::bearing_on(program, plan, &program.steps_read(&[question]))?, question, work)
     }
 
-    fn note_failure(&mut self, step: u32, problem: &Problem) {
-        if problem.kind() != Kind::TooMuchWork {
-            return;
-        }
-        self.failures += 1;
+    fn give_up_on(&mut self, step: u32) {
         self.too_hard.insert(step as usize);
         let Job { program, plan } = &self.jobs[1];
         for planned in plan.steps.iter().filter(|planned| !planned.settled) {

@@ -8,6 +8,7 @@ mod report;
 mod runs;
 mod shifts;
 
+pub use counting::Effort;
 use edits::Edit;
 use runs::Runs;
 use shifts::Findings;
@@ -33,6 +34,18 @@ impl Rulebook {
     /// Compares these rules with `new` ones, under the settings and conditions of a request for the whole procedure.
     /// The seed picks the runs, so the same call always gives the same answer.
     pub fn diff(&self, new: &Rulebook, request: &Request, seed: u64) -> Result<Diff, Error> {
+        self.diff_with_progress(new, request, seed, Effort::Bounded, |_| {})
+    }
+
+    /// The same with a choice of effort, telling `progress` how much is done, from 0 to 1.
+    pub fn diff_with_progress(
+        &self,
+        new: &Rulebook,
+        request: &Request,
+        seed: u64,
+        effort: Effort,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Diff, Error> {
         let rulebooks = [self, new];
         let outlines = rulebooks.map(outline);
         let mut diff = Diff { edits: edits::between(&outlines[0], &outlines[1]), ..Diff::default() };
@@ -51,9 +64,9 @@ impl Rulebook {
         jobs.iter().try_for_each(Job::try_settings)?;
         let steps = reach::affected(&jobs, &outlines, &diff.edits);
         if !steps.is_empty() {
-            let (runs, fields) = Runs::make(&jobs, &steps, seed)?;
-            let mut counting = counting::Counting::new(rulebooks, jobs);
-            diff.findings.gather(&steps, &fields, runs.count, &mut counting);
+            let (runs, fields) = Runs::make(&jobs, &steps, seed, &mut |done| progress(done / 2.0))?;
+            let counting = counting::Counting::new(rulebooks, jobs, effort);
+            diff.findings.gather(&steps, &fields, runs.count, counting, &mut |done| progress(0.5 + done / 2.0));
             diff.runs = Some(runs);
         }
         Ok(diff)
@@ -64,6 +77,11 @@ impl Diff {
     /// Whether the two sets of rules are the same, however differently they were typed.
     pub fn is_empty(&self) -> bool {
         self.edits.is_empty()
+    }
+
+    /// Whether [`Effort::Full`] might give exact odds for a field that was only sampled.
+    pub fn could_count_more(&self) -> bool {
+        self.findings.is_cut_short
     }
 
     /// The fields whose odds moved, such as `abilities.str`, largest change first.

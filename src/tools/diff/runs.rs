@@ -8,6 +8,7 @@ use super::field::Field;
 use crate::api::Job;
 use crate::base::diagnostic::Error;
 use crate::base::limits;
+use crate::base::work::{Batch, Progress};
 use crate::render::chart::label;
 use crate::run::{Machine, Seeded, Stream};
 use crate::value::Value;
@@ -37,7 +38,12 @@ pub struct Difference {
 
 impl Runs {
     /// Gives a field for each step too. The batch is ended by work and not by time, so that it is always the same.
-    pub fn make(jobs: &Both<Job>, steps: &IndexMap<String, Both<u32>>, seed: u64) -> Result<(Runs, Vec<Field>), Error> {
+    pub fn make(
+        jobs: &Both<Job>,
+        steps: &IndexMap<String, Both<u32>>,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<(Runs, Vec<Field>), Error> {
         let mut machines = jobs.each_ref().map(|job| Machine::new(&job.program, Seeded).with_cache(1));
         // Each step has its own dice, so leaving out those that have no bearing changes no result.
         let plans = [0, 1].map(|side| {
@@ -45,19 +51,20 @@ impl Runs {
             jobs[side].plan.narrowed(&jobs[side].program, &[], |planned| wanted.contains(&planned.step))
         });
         let mut fields: Vec<Field> = steps.keys().map(|_| Field::default()).collect();
-        let (mut runs, mut work) = (Runs { seed, ..Runs::default() }, 0);
-        while runs.count < limits::DIFF_RUNS && work < limits::DIFF_WORK {
+        let (mut runs, mut batch) =
+            (Runs { seed, ..Runs::default() }, Batch::new(limits::DIFF_RUNS, limits::DIFF_WORK));
+        while batch.goes_on(progress).map_err(|problem| jobs[1].error(problem))? {
             for ((job, plan), machine) in jobs.iter().zip(&plans).zip(&mut machines) {
                 let item_key = Stream::derive(Stream::seed_key(seed), runs.count);
                 machine.run_item(plan, item_key).map_err(|problem| job.error(problem))?;
-                work += machine.work.spent;
+                batch.work.spent += machine.work.spent;
             }
             let (mut differs, mut differences) = (false, Vec::new());
             for ((name, steps), field) in steps.iter().zip(&mut fields) {
                 let [old, new] = [0, 1].map(|side| machines[side].arena.export(machines[side].value(steps[side])));
                 field.note(&old, 0, 1.0);
                 field.note(&new, 1, 1.0);
-                work += TALLY_WORK * field.settle();
+                batch.work.spent += TALLY_WORK * field.settle();
                 differs |= old != new;
                 if runs.examples.len() < CANDIDATES {
                     compare(name.clone(), &old, &new, &mut differences);
@@ -66,6 +73,7 @@ impl Runs {
             runs.examples.extend((!differences.is_empty()).then_some((runs.count, differences)));
             runs.differing += u64::from(differs);
             runs.count += 1;
+            batch.runs = runs.count;
         }
         runs.examples = clearest(runs.examples);
         Ok((runs, fields))

@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 
 use super::Both;
-use super::counting::Counting;
+use super::counting::{Counting, Path};
 use super::field::{Field, Total};
+use crate::base::work::Progress;
 use crate::render::chart::label;
 use crate::value::Value;
 
@@ -21,6 +22,8 @@ pub struct Findings {
     pub lone: Both<Vec<String>>,
     /// Whether some field could only be sampled, so that a small change in it may have gone unseen.
     pub has_estimates: bool,
+    /// Whether more effort might have counted some of those.
+    pub is_cut_short: bool,
 }
 
 #[derive(Debug)]
@@ -85,42 +88,40 @@ impl Evidence {
     }
 }
 
-/// A field's name, and the expression that reads it.
-struct Path {
-    step: u32,
-    name: String,
-    expression: String,
-}
-
 impl Findings {
     pub fn gather(
         &mut self,
         steps: &IndexMap<String, Both<u32>>,
         fields: &[Field],
         runs: u64,
-        counting: &mut Counting,
+        mut counting: Counting,
+        progress: Progress,
     ) {
-        let sampled = Evidence::sampled(runs, fields.iter().map(Field::comparisons).sum());
+        let (sampled, mut paths) = (Evidence::sampled(runs, fields.iter().map(Field::comparisons).sum()), Vec::new());
         for ((name, steps), field) in steps.iter().zip(fields) {
-            self.examine(
+            self.take_apart(
                 Path { step: steps[1], name: name.clone(), expression: name.clone() },
                 field,
                 sampled,
-                counting,
+                &mut paths,
             );
         }
+        let counted = counting.count_all(&paths, progress);
+        for ((path, field), counted) in paths.into_iter().zip(counted) {
+            self.has_estimates |= match counted {
+                Some((field, remainder)) => self.judge(path.name, &field, Evidence::Exact { remainder }),
+                None => self.judge(path.name, field, sampled),
+            };
+        }
+        self.is_cut_short = counting.is_cut_short;
         self.moved.sort_by_key(|field| std::cmp::Reverse((field.size / ROUNDING).round() as u64));
     }
 
     /// Takes a record one field at a time, since the whole may have far too many outcomes to count.
-    fn examine(&mut self, path: Path, field: &Field, sampled: Evidence, counting: &mut Counting) {
+    fn take_apart<'f>(&mut self, path: Path, field: &'f Field, sampled: Evidence, paths: &mut Vec<(Path, &'f Field)>) {
         let is_always = |field: &Field| field.presence.sides == [sampled.whole(); 2];
         if field.parts.is_empty() || field.is_list || !field.outcomes.is_empty() {
-            self.has_estimates |= match counting.count(path.step, &path.expression) {
-                Some((field, remainder)) => self.judge(path.name, &field, Evidence::Exact { remainder }),
-                None => self.judge(path.name, field, sampled),
-            };
-            return;
+            return paths.push((path, field));
         }
         for (key, part) in &field.parts {
             let (record, quoted) =
@@ -135,7 +136,7 @@ impl Findings {
                 .find(|&side| part.presence.sides[side] == sampled.whole() && part.presence.sides[1 - side] == 0.0)
             {
                 Some(side) if sampled.tells_apart(part.presence) => self.lone[side].push(name),
-                _ => self.examine(Path { step: path.step, name, expression }, part, sampled, counting),
+                _ => self.take_apart(Path { step: path.step, name, expression }, part, sampled, paths),
             }
         }
     }

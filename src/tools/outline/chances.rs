@@ -7,6 +7,7 @@ use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 
 use crate::base::limits;
+use crate::base::work::Work;
 use crate::load::rules;
 use crate::odds::{self, Odds};
 use crate::program::{NodeId, NumberIndex, Program, Table};
@@ -66,7 +67,7 @@ impl<'p> Chances<'p> {
 
     fn count(&mut self, rules: &rules::Table, roll: NodeId) -> Option<Rc<Odds>> {
         let program = self.program;
-        let count = || odds::exactly(program, &Plan::default(), roll, WORK).ok().map(Rc::new);
+        let count = || odds::exactly(program, &Plan::default(), roll, &mut Work::up_to(WORK)).ok().map(Rc::new);
         match (&rules.roll, &rules.faces) {
             (Some(written), Some(_)) => {
                 self.counted.entry(program.sources.text(written.written)).or_insert_with(count).clone()

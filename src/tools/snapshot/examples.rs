@@ -84,7 +84,7 @@ fn plan(program: &Program, procedure: usize, example: &Example, questions: &[Nod
         let set = plan.set(program, &mut Forecast::new(program), &name.text, &written);
         set.map_err(|problem| problem.or_at(name.span).of_kind(Kind::Refused))?;
     }
-    Ok(plan.only(program, questions, |planned| {
+    Ok(plan.only(program, &program.steps_read(questions), |planned| {
         planned.setting.as_ref().is_some_and(|setting| !matches!(setting, Setting::Given(_)))
     }))
 }
