@@ -211,15 +211,13 @@ impl Print {
             FormatName::Excel => Format::Excel,
         };
         let (printer, count) = (Printer::new(&job, format, self.seed.0, self.count), self.count.unwrap_or(1));
-        let (mut runner, mut printed) = (job.runner(self.seed.0), Vec::new());
+        let (mut runner, mut printed, mut progress) = (job.runner(self.seed.0), Vec::new(), crate::progress());
         printer.start(&mut printed);
         for item in 0..count {
             let (value, sheet) =
                 if printer.wants_sheet() { runner.run_with_sheet(item)? } else { (runner.run(item)?, None) };
             printer.item(&mut printed, item, value, sheet.as_ref())?;
-            if item % 20 == 19 {
-                crate::progress(item as f64 / count as f64);
-            }
+            progress(item as f64 / count as f64);
         }
         printer.end(&mut printed);
         Ok(json!(String::from_utf8_lossy(&printed)))

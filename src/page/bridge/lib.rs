@@ -105,7 +105,13 @@ fn send(message: &Value) {
     tell(text.as_ptr(), text.len());
 }
 
-/// Says what share of a long call is done.
-fn progress(share: f64) {
-    send(&json!({ "progress": share }));
+/// For a long call to say what share of it is done. The page hears of each hundredth.
+fn progress() -> impl FnMut(f64) {
+    let mut told = 0.0;
+    move |share| {
+        if share - told >= 0.01 {
+            told = share;
+            send(&json!({ "progress": share }));
+        }
+    }
 }

@@ -1,12 +1,13 @@
 //! The calls that read, change and compare rules.
 
 use rollbook::tooling::{Amendment, Role, schema, text_of};
-use rollbook::{ChartFormat, Findings, Import, Memory, Rulebook, Saved};
+use rollbook::{ChartFormat, Effort, Findings, Import, Memory, Rulebook, Saved};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::character::Wishes;
 use crate::problem::{Fallible, problems};
+use crate::progress;
 use crate::shelf::Shelf;
 
 /// The same as the command's, so that both give one report.
@@ -97,6 +98,8 @@ pub struct Odds {
     #[serde(default)]
     wishes: Wishes,
     title: String,
+    /// A step for each of whose values the odds are wanted.
+    by: Option<String>,
 }
 
 impl Odds {
@@ -107,9 +110,15 @@ impl Odds {
             let Some(base) = rulebook.base() else { return Ok(Value::Null) };
             rulebook = shelf.load(&base.to_string_lossy())?;
         }
-        let odds = rulebook.job(&self.wishes.request().expression(self.expression))?.odds()?;
-        let [svg, text, csv] =
-            [ChartFormat::Svg, ChartFormat::Text, ChartFormat::Csv].map(|format| odds.chart(format, &self.title));
+        let request = self.wishes.request().expression(self.expression);
+        let formats = [ChartFormat::Svg, ChartFormat::Text, ChartFormat::Csv];
+        let [svg, text, csv] = if let Some(step) = &self.by {
+            let odds = rulebook.odds_by(&request, step, &[], progress())?;
+            formats.map(|format| odds.chart(format, &self.title))
+        } else {
+            let odds = rulebook.job(&request)?.odds_with_progress(progress())?;
+            formats.map(|format| odds.chart(format, &self.title))
+        };
         Ok(json!({ "svg": svg, "text": text, "csv": csv }))
     }
 }
@@ -119,6 +128,8 @@ pub struct Diff {
     /// None for the bundled procedure that the new rules are built on.
     old: Option<String>,
     new: String,
+    #[serde(default)]
+    is_exact: bool,
     #[serde(default)]
     wishes: Wishes,
 }
@@ -130,9 +141,14 @@ impl Diff {
         let Some(old) = self.old.or_else(|| Some(new.base()?.to_string_lossy().into_owned())) else {
             return Ok(Value::Null);
         };
-        let diff = shelf.load(&old)?.diff(&new, &self.wishes.request(), DIFF_SEED)?;
-        Ok(
-            json!({ "old": old, "short": diff.render(false), "whole": diff.render(true), "moved": Vec::from_iter(diff.moved()) }),
-        )
+        let effort = if self.is_exact { Effort::Full } else { Effort::Bounded };
+        let diff = shelf.load(&old)?.diff_with_progress(&new, &self.wishes.request(), DIFF_SEED, effort, progress())?;
+        Ok(json!({
+            "old": old,
+            "short": diff.render(false),
+            "whole": diff.render(true),
+            "moved": Vec::from_iter(diff.moved()),
+            "could_count_more": diff.could_count_more(),
+        }))
     }
 }

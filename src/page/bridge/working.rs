@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use rollbook::tooling::About;
 use rollbook::{Rulebook, Update, Working};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -93,18 +94,20 @@ impl Wanted {
         let mut whole = Line { parts: report.working.iter().map(Line::from).collect(), ..Line::default() };
         whole.parts.iter_mut().for_each(|step| step.recall(&self.rolls));
 
-        let about = self.step.as_ref().map(|step| opened.loaded.about(step)).transpose()?;
+        let about = self.step.as_ref().map(|step| about(&opened.loaded, step)).transpose()?;
         let line = self.step.as_ref().and_then(|step| whole.find(step));
-        let within = |name: &str| -> Fallible<Vec<_>> {
+        let steps_within = |name: &str| -> Fallible<Vec<_>> {
             Ok(opened.loaded.steps(name)?.into_iter().map(|step| (step.name, step.label)).collect())
         };
         let sources = match (&about, line) {
-            (None, _) => within("")?,
+            (None, _) => steps_within("")?,
             (Some(about), Some(Line { value: None, parts, .. })) => {
+                // Only a step has a place.
+                let rounds = parts.iter().filter(|part| part.place.is_none() && !part.parts.is_empty());
+                let rounds = rounds.map(|round| round.what.trim_start_matches("round "));
                 let rounds =
-                    parts.iter().map(|part| format!("{}.{}", about.name, part.what.trim_start_matches("round ")));
-                let of_round = |round: String| within(&round).unwrap_or_default();
-                [within(&about.name)?, rounds.flat_map(of_round).collect()].concat()
+                    rounds.map(|round| (format!("{}.{round}", about.name), format!("{} {round}", about.label)));
+                rounds.chain(steps_within(&about.name)?).collect()
             }
             (Some(about), _) => about.reads.clone(),
         };
@@ -117,6 +120,16 @@ impl Wanted {
             json!({ "about": about, "line": line, "rolled": rolled.unwrap_or_default(), "sources": Vec::from_iter(sources.into_iter().filter_map(source)) }),
         )
     }
+}
+
+/// A round, such as `members.2`, is told as its step is.
+fn about(rulebook: &Rulebook, name: &str) -> Fallible<About> {
+    let of_round = |(step, round)| {
+        let mut about = rulebook.about(step).ok()?;
+        (about.name, about.label) = (name.to_owned(), format!("{} {round}", about.label));
+        Some(about)
+    };
+    Ok(rulebook.about(name).or_else(|error| name.rsplit_once('.').and_then(of_round).ok_or(error))?)
 }
 
 /// The nearest rolls that a step is worked out from.

@@ -37,8 +37,9 @@ console.log(`${"Size".padEnd(40)} ${(statSync(PAGE).size / 1e6).toFixed(2)} MB`)
 
 const starts: number[] = [];
 for (let round = 0; round < TRIES; round++) {
-  // A browser of its own, so that nothing is cached.
+  // A browser of its own, so that nothing is cached. It is given time to finish starting.
   const browser = await launch();
+  await new Promise((resolve) => setTimeout(resolve, 1000));
   const { page } = await Visitor.arrive(browser, "desktop", PAGE, watch);
   starts.push(await page.evaluate(() => performance.getEntriesByName("sheet")[0]?.startTime ?? Infinity));
   await browser.close();

@@ -134,6 +134,12 @@ test("one member of a party gains alone, and each sheet prints on its own", asyn
   await player.press("Add");
   await player.sees("Jade idol", "[data-within='members.2.']");
   assert.equal(await player.page.locator("[data-step$='equipment']", { hasText: "Jade idol" }).count(), 1);
+  await player.entry("members").click();
+  await player.press(/^Members 3/);
+  await player.sees("Members 3", ".panel-head");
+  await player.press("Roll again");
+  await player.sees("members.3 made again", ".sheets");
+  await player.sees("Jade idol", "[data-within='members.2.']");
   await player.page.emulateMedia({ media: "print" });
   assert.equal(await player.page.locator("button:visible, nav:visible").count(), 0);
   await player.leave();

@@ -126,12 +126,41 @@ test("files from disk are laid over the procedure, and a kept character can take
   await referee.leave();
 });
 
+test("a table is changed by keyboard alone, and the change is taken back", async () => {
+  const referee = await arrive("desktop");
+  const { keyboard } = referee.page;
+  await referee.visit("Tables");
+  await referee.press(/^Handedness/);
+  await referee.page.locator("h1:focus").waitFor();
+  for (const key of ["Tab", "ArrowDown", "ArrowRight", "Enter"]) await keyboard.press(key);
+  await keyboard.type("Sinister\n");
+  await referee.sees('76-97 = "Sinister"');
+  await referee.page.locator(".book button:focus", { hasText: "Sinister" }).waitFor();
+  await referee.press("Undo");
+  await referee.sees("Left", ".book");
+  await referee.leave();
+});
+
+test("odds are charted for each value of a step", async () => {
+  const referee = await arrive("phone");
+  await referee.visit("Odds");
+  await referee.press("handedness");
+  await referee.sees("Left", ".chart");
+  await referee.page.getByRole("combobox", { name: "For each" }).selectOption("sex");
+  await referee.sees("Female", ".chart");
+  assert.equal(
+    await referee.page.locator("pre").innerText(),
+    await rollbook("odds", "handedness", "--in", BASE, "--by", "sex"),
+  );
+  await referee.leave();
+});
+
 test("long work shows its progress, leaves the page in use, and can be stopped", async () => {
   const referee = await Visitor.arrive(browser, "desktop");
   await referee.visit("Odds");
   await referee.type(/^Of dice/, "hp + ac + len(equipment)");
   await referee.press("Show");
-  await referee.page.getByRole("progressbar", { name: "Counting" }).waitFor();
+  await referee.page.locator("progress[aria-label=Counting][value]").waitFor();
   await referee.press("Stop");
   await referee.sees("Stopped before the end.");
   await referee.press("4d6kh3");

@@ -144,6 +144,23 @@ export interface Chart {
   csv: string;
 }
 
+export interface OddsQuestion {
+  procedure: string;
+  of_base?: boolean;
+  expression: string;
+  wishes?: Wishes;
+  by?: string;
+  title: string;
+}
+
+export interface Diff {
+  old: string;
+  short: string;
+  whole: string;
+  moved: string[];
+  could_count_more: boolean;
+}
+
 export interface Tested {
   examples: number;
   failed: number;
@@ -173,11 +190,8 @@ export interface Calls {
   include: [{ text: string; name: string }, string];
   import: [{ name: string; bytes: string; roll: string | null }, { toml: string; problems: Problem[] }];
   check: [{ procedure: string }, Problem[]];
-  odds: [{ procedure: string; of_base?: boolean; expression: string; wishes?: Wishes; title: string }, Chart | null];
-  diff: [
-    { old: string | null; new: string; wishes?: Wishes },
-    { old: string; short: string; whole: string; moved: string[] } | null,
-  ];
+  odds: [OddsQuestion, Chart | null];
+  diff: [{ old: string | null; new: string; wishes?: Wishes; is_exact?: boolean }, Diff | null];
   test: [{ procedure: string; snapshot: string | null }, Tested];
 }
 

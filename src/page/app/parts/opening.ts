@@ -1,7 +1,7 @@
 // Taking in files and links. Each goes where it belongs: a character, rules or a snapshot.
 
 import type { Files } from "../engine/protocol";
-import { adopt, choose, files, houseRuleFile, NO_WISHES, snapshots, wishes, write } from "../state/campaign";
+import { adopt, files, houseRuleFile, snapshots, turnTo, write } from "../state/campaign";
 import { receive, show } from "../state/characters";
 import { parcelIn } from "../state/link";
 import { go } from "./dom";
@@ -28,9 +28,8 @@ async function putToUse(names: string[]): Promise<void> {
   const roles = await quick.call("roles", {}, files());
   const root = names.find((name) => roles[name] === "root");
   if (root) {
-    wishes.set(NO_WISHES);
     show(undefined);
-    choose(root);
+    turnTo(root);
   }
   for (const name of names.filter((name) => roles[name] === "house_rule")) {
     const file = houseRuleFile();

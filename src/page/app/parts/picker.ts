@@ -1,7 +1,7 @@
 // The list of procedures.
 
 import type { Bundled } from "../engine/protocol";
-import { campaignEvents, choose, files, NO_WISHES, procedure, wishes } from "../state/campaign";
+import { campaignEvents, files, procedure, turnTo } from "../state/campaign";
 import { rollAnother } from "../state/characters";
 import { edition } from "../state/edition";
 import { fill, h } from "./dom";
@@ -40,9 +40,8 @@ export async function procedureOptions(): Promise<HTMLOptGroupElement[]> {
 export const picker = h("select", { "aria-label": "Procedure" }, h("option", { value: procedure() }, procedure()));
 
 picker.addEventListener("change", () => {
-  wishes.set(NO_WISHES);
   rollAnother();
-  choose(picker.value);
+  turnTo(picker.value);
 });
 
 export async function fillPicker(): Promise<void> {

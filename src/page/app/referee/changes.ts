@@ -6,8 +6,8 @@ import { procedureName, procedureOptions } from "../parts/picker";
 import { Alerts, problemList } from "../parts/problems";
 import { Task } from "../parts/task";
 import { download } from "../parts/transfer";
-import { files, fingerprint, isOwn, procedure, snapshotName, snapshots } from "../state/campaign";
-import { askOdds, narrowing, narrowingView } from "./odds";
+import { files, fingerprint, isOwn, narrowing, procedure, snapshotName, snapshots } from "../state/campaign";
+import { askOdds, narrowingView } from "./odds";
 
 const MOST_LINES = 3000;
 const MOST_CHARTS = 12;
@@ -63,10 +63,10 @@ function report(text: string): HTMLElement {
   );
 }
 
-async function compare(): Promise<Child> {
+async function compare(isExact: boolean): Promise<Child> {
   const found = await diff.task.call(
     "diff",
-    { old: other.value || null, new: procedure(), wishes: narrowing.get() },
+    { old: other.value || null, new: procedure(), wishes: narrowing.get(), is_exact: isExact },
     files(),
   );
   if (!found) {
@@ -85,8 +85,13 @@ async function compare(): Promise<Child> {
   return [
     h("p", {}, `From ${procedureName(found.old)} to ${procedureName(procedure())}:`),
     shown,
+    found.could_count_more && button("Count exactly what was only sampled", () => showDiff(true)),
     charts.length > 0 && h("div", { class: "row chips" }, h("span", { class: "hint" }, "Chart the odds of"), charts),
   ];
+}
+
+function showDiff(isExact: boolean): void {
+  diff.show(fingerprint(other.value, narrowing.get(), isExact), () => compare(isExact));
 }
 
 function verdict({ is_unchanged, changes }: Tested): Child {
@@ -131,7 +136,7 @@ async function show(): Promise<void> {
   );
   other.value = chosen;
   if (other.selectedIndex < 0) other.selectedIndex = 0;
-  diff.show(fingerprint(other.value, narrowing.get()), compare);
+  showDiff(false);
   test.show(fingerprint(snapshots.slot(snapshotName(procedure())).get()), runTest);
 }
 

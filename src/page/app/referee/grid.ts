@@ -50,7 +50,7 @@ function edit(opener: HTMLButtonElement, label: string, typed: string, commit: (
   input.addEventListener("keydown", (event) => event.key === "Escape" && leave());
   // Leaving a cell keeps what was typed, as in a spreadsheet. The wait lets an element that is being removed go first.
   input.addEventListener("blur", () =>
-    setTimeout(() => input.isConnected && (input.value === typed ? close() : finish())),
+    setTimeout(() => input.isConnected && document.hasFocus() && (input.value === typed ? close() : finish())),
   );
   opener.replaceWith(editor);
   input.focus();

@@ -21,19 +21,19 @@ import { Alerts } from "../parts/problems";
 import { quick, Task } from "../parts/task";
 import { download, stem } from "../parts/transfer";
 import { inWords, wishForms, wishList } from "../parts/wishes";
-import { files, fingerprint, isOwn, NO_WISHES, procedure } from "../state/campaign";
+import { files, fingerprint, isOwn, narrowing, procedure } from "../state/campaign";
 import { Slot } from "../state/store";
 
 const EXAMPLES = 6;
 
 const question = new Slot("question", "3d6");
-/** Which results the odds and the changes are about. */
-export const narrowing = new Slot("narrowing", NO_WISHES);
+const byStep = new Slot("by", "");
 let answered: string | undefined;
 
 const task = new Task("Counting");
 const alerts = new Alerts();
-const input = textInput({ required: true, class: "wide" });
+const input = textInput({ required: true, class: "question" });
+const by: HTMLSelectElement = h("select", { onchange: () => askOdds(input.value, by.value) });
 const hints = h("div", { class: "row chips" });
 const narrowed = h("div", { class: "row chips" });
 const charts = h("div", { class: "charts" });
@@ -50,7 +50,8 @@ export function narrowingView(changed: () => unknown, alerts: Alerts): Child {
   return [wishList(narrowing, changed), button("Only for…", () => alerts.try(open), { class: "link" })];
 }
 
-export function askOdds(expression: string): void {
+export function askOdds(expression: string, by = ""): void {
+  byStep.set(by);
   question.set(expression);
   go("odds");
 }
@@ -70,7 +71,8 @@ function figure(caption: string, chart: Chart): HTMLElement {
 
 async function answer(): Promise<void> {
   const [expression, wishes] = [question.get(), narrowing.get()];
-  const request = { procedure: procedure(), expression, wishes, title: [expression, ...inWords(wishes)].join(", ") };
+  const title = [expression, ...inWords(wishes), by.value && `by ${by.value}`].filter(Boolean).join(", ");
+  const request = { procedure: procedure(), expression, wishes, by: by.value || undefined, title };
   const asked = fingerprint(request);
   if (asked === answered) return;
   answered = undefined;
@@ -90,13 +92,16 @@ async function answer(): Promise<void> {
 async function show(): Promise<void> {
   input.value = question.get();
   fill(narrowed, narrowingView(show, alerts));
-  alerts.try(answer);
   const request = { procedure: procedure() };
   const [names, steps] = await Promise.all([
     quick.call("names", request, files()),
     quick.call("steps", request, files()),
   ]).catch((): [Named[], []] => [[], []]);
   const open = steps.filter((step) => !step.is_private);
+  const settable = open.filter((step) => step.may_set).map(({ name, label }) => h("option", { value: name }, label));
+  fill(by, h("option", { value: "" }, "(all together)"), settable);
+  by.value = open.some(({ name }) => name === byStep.get()) ? byStep.get() : "";
+  alerts.try(answer);
   const rolled = names.filter(({ sort }) => sort === "rolled").map(({ name }) => `@${name}`);
   const examples = open
     .filter((step) => step.texts.length > 1)
@@ -116,9 +121,10 @@ export const oddsScreen: Screen = {
     { class: "paper narrow" },
     h("header", {}, h("h1", {}, "Odds")),
     form(
-      () => askOdds(input.value),
+      () => askOdds(input.value, by.value),
       { class: "row" },
       field("Of dice, a step, a @table or any expression of these", input),
+      field("For each", by),
       h("button", { class: "primary" }, "Show"),
     ),
     hints,

@@ -11,7 +11,7 @@ import { gridView, newRowForm, type Position } from "./grid";
 
 /** No table has this name, since it has a space. */
 const STEPS = "The steps";
-const OURS = "Ours";
+const CHANGED = "Changed by us";
 
 const opened = new Slot<string | undefined>("table", undefined);
 /** What each change found in its file, and what it left. */
@@ -39,10 +39,6 @@ function caption(name: string): string {
   return name.replaceAll("_", " ").replace(/^./u, (letter) => letter.toUpperCase());
 }
 
-function isOurs(table: Named): boolean {
-  return [table.file ?? "", ...table.changed_in].some(isOwn);
-}
-
 function current(): string {
   const name = opened.get();
   const isKnown = name === STEPS || tables.some((table) => table.name === name);
@@ -67,18 +63,21 @@ function drawIndex(): void {
       "aria-current": name === shown && "true",
     });
   };
+  const own = new Set<string | null>(Object.keys(files()));
   // The files of a procedure are as the chapters of a book.
-  const groups = new Map<string, Named[]>([[OURS, []]]);
-  for (const table of found) {
-    const title = isOurs(table) ? OURS : caption((table.file ?? "").replace(/^.*\/|\.toml$/g, "").replaceAll("-", " "));
+  const groups = new Map<string, Named[]>([[CHANGED, []]]);
+  for (const table of found.sort((a, b) => Number(own.has(b.file)) - Number(own.has(a.file)))) {
+    const title = table.changed_in.some((file) => file === procedure())
+      ? CHANGED
+      : caption((table.file ?? "").replace(/^.*\/|\.toml$/g, "").replaceAll("-", " "));
     groups.set(title, [...(groups.get(title) ?? []), table]);
   }
   fill(
     index,
     !wanted && entry(STEPS, ""),
     [...groups]
-      .filter(([, own]) => own.length > 0)
-      .map(([title, own]) => [h("h2", {}, title), own.map(({ name, usage }) => entry(name, usage))]),
+      .filter(([, tables]) => tables.length > 0)
+      .map(([title, tables]) => [h("h2", {}, title), tables.map(({ name, usage }) => entry(name, usage))]),
     found.length === 0 && wanted && h("p", {}, "No table has that in its name."),
   );
 }

@@ -10,6 +10,8 @@ export const ownFiles = new Drawer<string>("file");
 export const snapshots = new Drawer<string>("snapshot");
 /** What each new character is to be. */
 export const wishes = new Slot("wishes", NO_WISHES);
+/** Which results the odds and the changes are about. */
+export const narrowing = new Slot("narrowing", NO_WISHES);
 const chosen = new Slot("procedure", edition.procedure);
 
 /** `procedure` is sent when another is chosen, and `files` when one comes or goes. */
@@ -32,6 +34,13 @@ export function procedure(): string {
 export function choose(name: string): void {
   chosen.set(name);
   campaignEvents.dispatchEvent(new Event("procedure"));
+}
+
+/** Turns to other rules, which may have none of the steps that were wished for. */
+export function turnTo(name: string): void {
+  wishes.set(NO_WISHES);
+  narrowing.set(NO_WISHES);
+  choose(name);
 }
 
 /** Writes a file, or with no text removes it. */
