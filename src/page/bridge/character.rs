@@ -126,7 +126,8 @@ impl Play {
             )
         } else {
             let opened = self.character.open(shelf, &self.change.update())?;
-            let mut session = Asking::seat(self.asking.as_ref(), opened.resumed.session());
+            // The dice are remembered in the form in which the working will be shown.
+            let mut session = Asking::seat(self.asking.as_ref(), opened.resumed.session().telling_private_steps());
             let report = match self.asking {
                 None => session.run(0)?,
                 Some(asking) => match asking.interview(&mut session)? {

@@ -58,7 +58,7 @@ impl Line {
         for earlier in rolls.iter().rev() {
             match &self.value {
                 _ if earlier.what != self.what || !earlier.has_dice => {}
-                Some(_) if self.value == earlier.value && !self.has_dice => return *self = earlier.clone(),
+                Some(_) if self.value == earlier.value && !self.has_dice => *self = earlier.clone(),
                 _ => self.parts.iter_mut().for_each(|part| part.recall(&earlier.parts)),
             }
         }
@@ -86,7 +86,7 @@ impl Wanted {
         let report = session.run(0)?;
         // One from a file or a link may still be just what its seed gives.
         if self.rolls.is_empty()
-            && let Ok(seeded) = opened.resumed.job().session(opened.saved.seed()).run(0)
+            && let Ok(seeded) = opened.resumed.job().session(opened.saved.seed()).telling_private_steps().run(0)
             && seeded.value.to_value() == report.value.to_value()
         {
             self.rolls = Line::rolls(&seeded.working);

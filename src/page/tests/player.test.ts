@@ -41,8 +41,9 @@ for (const width of ["phone", "desktop"] as const) {
     await player.sees("Equipment: + Jade idol");
     await page.reload();
     await player.sees("Jade idol", ".sheets");
-    await player.entry("scores").click();
-    await player.sees(/4d6kh3 \[.*dropped/, ".panel");
+    await player.entry("hp").click();
+    await player.press(/^Later dice/);
+    await player.sees(/^roll_hit_die.* = \d/, ".panel");
     await player.press("Close");
 
     await player.press("Share…");

@@ -43,7 +43,7 @@ const undoButton = action("Undo", async ({ shown, change }) => {
 });
 const actions = h(
   "div",
-  { class: "row" },
+  { class: "row", hidden: true },
   keepButton,
   action("Add…", openGains),
   undoButton,
