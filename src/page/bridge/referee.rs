@@ -24,14 +24,14 @@ pub fn bundled() -> Value {
     json!({ "files": Vec::from_iter(Rulebook::bundled().into_iter().map(file)), "schema": schema() })
 }
 
-pub fn roles(shelf: &Shelf) -> Value {
-    let names = Vec::from_iter(shelf.texts.keys());
-    let name = |role| match role {
-        Role::Root => "root",
-        Role::Fragment => "fragment",
-        Role::HouseRule => "house_rule",
+pub fn roles(shelf: &mut Shelf) -> Value {
+    let names = Vec::from_iter(shelf.texts.keys().cloned());
+    let roles = Role::of_each(shelf, &names);
+    let describe = |(name, role): (String, Role)| {
+        let title = (role == Role::Root).then(|| Some(shelf.load(&name).ok()?.title()?.to_owned())).flatten();
+        json!({ "name": name, "title": title, "is_root": role == Role::Root, "lacks_base": role == Role::HouseRule })
     };
-    names.iter().zip(Role::of_each(shelf, &names)).map(|(file, role)| (file.as_str(), name(role))).collect()
+    names.into_iter().zip(roles).map(describe).collect()
 }
 
 pub fn open(name: &str, bytes: &str) -> Fallible<Value> {

@@ -1,7 +1,7 @@
 // The page's library and the command give the same bytes, although one has 32 bits and the other 64.
 
 import assert from "node:assert/strict";
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { after, test } from "node:test";
 import { buildSync } from "esbuild";
 import type { Engine } from "../app/engine/engine";
@@ -53,6 +53,8 @@ for (const procedure of procedures) {
       );
       await same(html, rollbook("run", procedure, "--seed", seed, "--format", "html"));
     }
+    const tested = await call("test", { procedure, snapshot: readFileSync(`../../tables/${procedure}.snap`, "utf8") });
+    assert.deepEqual([tested.changes, tested.is_unchanged, tested.problems], ["", true, []]);
   });
 }
 
@@ -81,6 +83,15 @@ for (const [expression, procedure] of [
     );
   });
 }
+
+test("a diff with estimates is the command's", async () => {
+  const [old, changed] = ["adnd/character", "house-rules/half-ogre"];
+  const diff = call("diff", { old, new: changed });
+  await same(
+    diff.then((diff) => diff?.whole),
+    rollbook("diff", old, changed, "--all"),
+  );
+});
 
 test("a diff of 3,000 rows is the command's", async () => {
   const rules = (word: string) => {

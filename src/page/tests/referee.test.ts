@@ -62,6 +62,7 @@ for (const width of ["phone", "desktop"] as const) {
     await referee.press("Save a copy for my players");
     const player = await Visitor.arrive(browser, width, (await referee.download("Save the copy")).path);
     assert.deepEqual(await player.page.locator("nav a").allInnerTexts(), ["Character", "Kept"]);
+    await player.sees("Fayetteville character, our rules", ".sheets");
     await player.press("Roll with…");
     await player.type("Or only where", "handedness == 'Dexter'");
     await player.press("Require");

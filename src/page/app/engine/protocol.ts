@@ -171,7 +171,6 @@ export interface Tested {
 }
 
 export type Format = "text" | "markdown" | "html" | "jsonl" | "excel";
-export type Role = "root" | "fragment" | "house_rule";
 type Nothing = Record<string, never>;
 
 /** Each call, with what it takes and what it gives. `bytes` has one character for each byte. */
@@ -182,7 +181,7 @@ export interface Calls {
   gains: [{ character: Character; within: string }, About[]];
   print: [{ procedure: string; seed: string; format: Format; count?: number; wishes?: Wishes }, string];
   bundled: [Nothing, Bundled];
-  roles: [Nothing, Record<string, Role>];
+  roles: [Nothing, { name: string; title: string | null; is_root: boolean; lacks_base: boolean }[]];
   open: [{ name: string; bytes: string }, { text: string; is_saved: boolean }];
   names: [{ procedure: string }, Named[]];
   grid: [{ procedure: string; table: string }, Grid];

@@ -25,13 +25,13 @@ async function openCharacter(path: string, text: string, own: Files): Promise<vo
 
 /** A procedure is put to use. A house rule that includes none is laid over the one in use. */
 async function putToUse(names: string[]): Promise<void> {
-  const roles = await quick.call("roles", {}, files());
-  const root = names.find((name) => roles[name] === "root");
+  const opened = (await quick.call("roles", {}, files())).filter(({ name }) => names.includes(name));
+  const root = opened.find((file) => file.is_root);
   if (root) {
     show(undefined);
-    turnTo(root);
+    turnTo(root.name);
   }
-  for (const name of names.filter((name) => roles[name] === "house_rule")) {
+  for (const { name } of opened.filter((file) => file.lacks_base)) {
     const file = houseRuleFile();
     const path = "../".repeat(file.name.split("/").length - 1) + name;
     if (file.name !== name) adopt(file.name, await quick.call("include", { text: file.text, name: path }, {}));

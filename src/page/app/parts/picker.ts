@@ -1,7 +1,7 @@
 // The list of procedures.
 
 import type { Bundled } from "../engine/protocol";
-import { campaignEvents, files, procedure, turnTo } from "../state/campaign";
+import { campaignEvents, files, procedure, titles, turnTo } from "../state/campaign";
 import { rollAnother } from "../state/characters";
 import { edition } from "../state/edition";
 import { fill, h } from "./dom";
@@ -11,17 +11,22 @@ let catalogue: Bundled | undefined;
 
 export async function bundled(): Promise<Bundled> {
   catalogue ??= await quick.call("bundled", {}, files());
+  for (const { name, title } of catalogue.files) if (title) titles.set(name, title);
   return catalogue;
 }
 
 /** The user's own files that can be run. */
 export async function ownProcedures(): Promise<string[]> {
-  const roles = await quick.call("roles", {}, files());
-  return Object.keys(roles).filter((name) => roles[name] === "root" || name === procedure());
+  const own = (await quick.call("roles", {}, files())).filter(({ name, is_root }) => is_root || name === procedure());
+  for (const { name, title } of own) {
+    const isShared = own.some((other) => other.name !== name && other.title === title);
+    if (title) titles.set(name, isShared ? `${title} (${name})` : title);
+  }
+  return own.map(({ name }) => name);
 }
 
 export function procedureName(name: string): string {
-  return catalogue?.files.find((file) => file.name === name)?.title ?? name;
+  return titles.get(name) ?? name;
 }
 
 export async function procedureOptions(): Promise<HTMLOptGroupElement[]> {

@@ -16,6 +16,8 @@ import { openShare } from "./share";
 import { openBuild, openWishes } from "./starting";
 import { newsList, openStep } from "./step";
 
+const FEW_ANSWERS = 3;
+
 let onShow: OnShow | undefined;
 /** Counts the plays, so that one that has been overtaken draws nothing. */
 let plays = 0;
@@ -134,9 +136,12 @@ async function advance(request: Play): Promise<string[] | undefined> {
   return reply.changes ?? [];
 }
 
-function cancel(): Promise<unknown> {
+async function cancel(): Promise<void> {
+  const answers = characters.interview.get()?.asking.answers.length ?? 0;
+  if (answers > FEW_ANSWERS && !confirm(`Give up these ${answers} answers?`)) return;
   characters.interview.set(undefined);
-  return refresh().then(() => toolbar.querySelector("button")?.focus());
+  await refresh();
+  toolbar.querySelector("button")?.focus();
 }
 
 /** Each change waits for the last, since it starts from the text that that one leaves. */

@@ -65,6 +65,7 @@ export const keptScreen: Screen = {
     list,
     h("p", { class: "hint" }, "They are in this browser only. Download any that you would be sorry to lose."),
     h("h2", {}, "Open another"),
+    h("p", { class: "hint" }, "If a saved file was made with house rules, open their files together with it."),
     keptAlerts.element,
     h(
       "div",

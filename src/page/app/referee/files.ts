@@ -4,7 +4,7 @@ import type { Problem } from "../engine/protocol";
 import { button, count, field, fill, form, h, type Screen, textInput } from "../parts/dom";
 import { openFiles } from "../parts/opening";
 import { closePanel, openPanel } from "../parts/panel";
-import { fillPicker, procedureName } from "../parts/picker";
+import { bundled, fillPicker, procedureName } from "../parts/picker";
 import { Alerts, problemList } from "../parts/problems";
 import { download, fileButton } from "../parts/transfer";
 import {
@@ -168,5 +168,6 @@ export const filesScreen: Screen = {
       preview.element,
     ),
   ),
-  show,
+  // A new file is named after the title of its base.
+  show: () => bundled().then(show, show),
 };

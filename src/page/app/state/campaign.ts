@@ -14,6 +14,9 @@ export const wishes = new Slot("wishes", NO_WISHES);
 export const narrowing = new Slot("narrowing", NO_WISHES);
 const chosen = new Slot("procedure", edition.procedure);
 
+/** By the name of each procedure, as far as they are known yet. */
+export const titles = new Map<string, string>();
+
 /** `procedure` is sent when another is chosen, and `files` when one comes or goes. */
 export const campaignEvents = new EventTarget();
 
@@ -58,7 +61,8 @@ export function houseRuleFile(): { name: string; text: string } {
   const stem = `our-${base.replace(/\.toml$/, "").replaceAll("/", "-")}`;
   let name = `${stem}.toml`;
   for (let number = 2; isOwn(name); number++) name = `${stem}-${number}.toml`;
-  return { name, text: `# House rules state only what differs.\ninclude = [${JSON.stringify(base)}]\n` };
+  const title = `${titles.get(base) ?? base}, our rules`;
+  return { name, text: `title = ${JSON.stringify(title)}\ninclude = [${JSON.stringify(base)}]\n` };
 }
 
 /** Writes a file of house rules, and plays by it from now on. */

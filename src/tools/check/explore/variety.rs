@@ -9,7 +9,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::beam::{Group, Values};
-use crate::value::Value;
+use crate::value::{Value, mix};
 
 /// A step with more values than this would make every combination with it unique.
 const FEW: usize = 64;
@@ -43,7 +43,7 @@ pub fn thin<'r>(group: &mut Group, width: usize, values: &Values, together: impl
         .map(|steps| few.iter().copied().filter(|&column| steps.contains(&group.steps[column])).collect::<Vec<_>>())
         .filter(|columns| columns.len() > 1 && known.insert(columns.clone()));
     for columns in combinations.take(MOST_COMBINATIONS) {
-        let key = |row: &&[u32]| columns.iter().fold(0, |key, &column| FxBuildHasher.hash_one((key, row[column])));
+        let key = |row: &&[u32]| columns.iter().fold(0, |key, &column| mix(key, row[column].into()));
         rank(&mut ranks, rows.iter().map(key).enumerate());
     }
     let mut best: Vec<usize> = (0..count).collect();
