@@ -251,8 +251,8 @@ fn a_rule_that_touches_few_real_characters_is_counted() {
 
 #[test]
 fn a_field_that_is_hard_to_count_is_still_exact() {
-    let request = ["--set", "race=Dwarf", "--set", "class=Thief"];
+    let request = ["--set", "race=Elf", "--set", "class=Magic-User"];
     let diff = [&["diff", "adnd/character", "--with", "house-rules/full-hit-points"], &request[..]].concat();
     let report = rollbook(&diff).output();
-    assert!(report.contains("hp  mean  6.08  →  ") && !report.contains('~'), "{report}");
+    assert!(report.contains("hp  mean  3.42  →  ") && !report.contains('~'), "{report}");
 }

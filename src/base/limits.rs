@@ -59,7 +59,7 @@ pub const LONGEST_SAMPLING: u64 = 20_000_000_000;
 pub const DIFF_RUNS: u64 = 20_000;
 pub const DIFF_WORK: u64 = 100_000_000;
 /// Work that a diff spends on the exact odds of all its fields, unless it is to count every one that it can.
-pub const DIFF_COUNTING_WORK: u64 = 300_000_000;
+pub const DIFF_COUNTING_WORK: u64 = 150_000_000;
 /// Values of a step whose odds are set side by side.
 pub const COLUMNS: usize = 40;
 /// Outcomes or states that a count holds at one time.

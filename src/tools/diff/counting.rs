@@ -14,13 +14,13 @@ use crate::language::{self, Origin};
 use crate::odds::{self, Odds};
 use crate::program::compile::Compiler;
 
-/// A first try at each field takes no more than this, so that one which is hard does not starve the rest.
-const FIRST_TRY: u64 = limits::COUNTING_WORK / 20;
+/// With bounded effort, every field gets the first of these before any gets the second, lest a hard one starve the rest.
+const TRIES: [u64; 2] = [limits::DIFF_COUNTING_WORK / 20, limits::DIFF_COUNTING_WORK / 3];
 
 /// How much work a diff spends on exact odds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Effort {
-    /// A few seconds in all, on the easiest and earliest fields first.
+    /// A second or two in all, on the easiest and earliest fields first.
     #[default]
     Bounded,
     /// For every field, as much as [`Job::odds`] would.
@@ -58,11 +58,11 @@ impl<'r> Counting<'r> {
     /// The odds of each path that can be counted. With each is what the runs made of it.
     pub fn count_all(&mut self, paths: &[(Path, &Field)], progress: Progress) -> Vec<Option<Counted>> {
         let mut counted: Vec<Option<Counted>> = paths.iter().map(|_| None).collect();
-        for most in [FIRST_TRY, limits::COUNTING_WORK].into_iter().skip(usize::from(self.effort == Effort::Full)) {
+        for &most in if self.effort == Effort::Full { &[limits::COUNTING_WORK][..] } else { &TRIES } {
             (self.too_hard, self.is_cut_short) = (FixedBitSet::with_capacity(self.jobs[1].program.steps.len()), false);
             for (at, (path, field)) in paths.iter().enumerate() {
                 // A list that is not quickly counted seldom can be.
-                let is_unlikely = self.too_hard[path.step as usize] || field.is_list && most > FIRST_TRY;
+                let is_unlikely = self.too_hard[path.step as usize] || field.is_list && most > TRIES[0];
                 if counted[at].is_some() {
                     continue;
                 } else if self.effort == Effort::Bounded && is_unlikely || self.work.spent >= self.work.limit {
@@ -85,7 +85,7 @@ impl<'r> Counting<'r> {
             let mut work = Work::up_to(most.min(self.work.limit.saturating_sub(self.work.spent)));
             let odds = self.odds(side, &path.expression, &mut work);
             self.work.spent += work.spent.min(work.limit) + self.jobs[side].program.nodes.len() as u64;
-            self.is_cut_short |= odds.is_err() && work.limit < most;
+            self.is_cut_short |= work.spent > work.limit && work.limit < limits::COUNTING_WORK;
             if let (Err(Some(&Fact::Uncounted(step))), 1) = (odds.as_ref().map_err(Problem::fact), side) {
                 self.give_up_on(step);
             }
