@@ -6,6 +6,7 @@ mod dice;
 mod distribution;
 mod folds;
 mod needed;
+mod paths;
 mod pools;
 mod question;
 mod reading;

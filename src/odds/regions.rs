@@ -95,8 +95,8 @@ impl Regions {
 
         // Only then can a region that looks possible have nothing in it.
         let is_mixed = !self.pools[*pool].is_free(&narrow.places) && !self.pools[*pool].is_free(&narrow.ranks);
+        check_outcomes((self.all.len() * narrow.places.len().div_ceil(8)) as u64)?;
         let id = self.add(*pool, narrow);
-        check_outcomes(self.all.len() as u64)?;
         Ok((!is_mixed || !self.weight(id, work)?.is_zero()).then_some(id))
     }
 
