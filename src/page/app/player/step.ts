@@ -54,7 +54,13 @@ function ways(
         suggestions(setting, about.texts),
         h("button", {}, "Change"),
       ),
-    about.may_add && form(add, { class: "row" }, field(about.gains ?? "Add to it", amount), h("button", {}, "Add")),
+    about.may_add &&
+      form(
+        add,
+        { class: "row" },
+        field(about.gains ? `Add ${about.gains.toLowerCase()}` : "Add to it", amount),
+        h("button", {}, "Add"),
+      ),
   ];
 }
 
