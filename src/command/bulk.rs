@@ -16,8 +16,8 @@ use super::progress::Progress;
 const PIECE_BYTES: usize = 64 << 10;
 /// A run shorter than this is over before threads would pay for themselves.
 const ALONE: Duration = Duration::from_millis(20);
-/// Each takes over a megabyte, and more would only wait for the one that prints.
-const MOST_THREADS: usize = 16;
+/// Each takes a megabyte or more, and a run is to stay under 50.
+const MOST_THREADS: usize = 12;
 /// A run of this many may well be shared among threads.
 const MANY: u64 = 1_000;
 

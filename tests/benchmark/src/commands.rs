@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use crate::timing::written;
-use crate::{process, wanted};
+use crate::timing::{each, written};
+use crate::{compare, launches, process, wanted};
 
 const FOLDER: &str = "tests/benchmark/target/scratch";
 
@@ -34,6 +34,19 @@ fn time(line: &str) -> Result<f64> {
         ensure!(command.status()?.success(), "rollbook {line} failed");
         Ok(best.min(start.elapsed().as_secs_f64()))
     })
+}
+
+/// An update of a saved 9th-level character, beside making one.
+pub fn time_update() -> Result<()> {
+    let (first, copy) = (format!("{FOLDER}/ninth"), format!("{FOLDER}/updated"));
+    let run = ["run", "campaign/character", "--seed", "1", "--set", "level=9"];
+    fs::create_dir_all(FOLDER)?;
+    _ = fs::remove_file(&first);
+    ensure!(process("ROLLBOOK", &run)?.args(["--save", &first]).status()?.success(), "cannot save {first}");
+    let mut update = process("ROLLBOOK", &["update", &copy, "--add", "experience=1500"])?;
+    let updates = each(|| assert!(fs::copy(&first, &copy).is_ok() && update.status().unwrap().success()));
+    compare("update", 0.5, updates, vec![("a run", launches(process("ROLLBOOK", &run)?))]);
+    Ok(())
 }
 
 pub fn time_all() -> Result<()> {

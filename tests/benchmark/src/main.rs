@@ -107,11 +107,11 @@ fn processes() -> Result<()> {
     let sheet = launches(process("ROLLBOOK", &["run", "tables/campaign/character.toml"])?);
     compare(
         "campaign sheet, whole process",
-        2.0,
+        1.5,
         sheet,
         vec![("CPython", launches(process("PYTHON", &["-c", "pass"])?))],
     );
-    Ok(())
+    commands::time_update()
 }
 
 /// The best time of a statement, in seconds. `setup` runs afresh before each, so that no answer is cached.

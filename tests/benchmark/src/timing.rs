@@ -45,7 +45,7 @@ pub fn report(name: &str, own: f64, peer: &str, theirs: f64, target: f64) {
     let (ratio, target) = if target < 1.0 {
         (format!("{:.2}x its time", 1.0 / ratio), format!("at most {:.0}x", 1.0 / target))
     } else {
-        (format!("{ratio:.2}x as fast"), format!("{target:.0}x"))
+        (format!("{ratio:.2}x as fast"), format!("{target}x"))
     };
     println!("{name:36} {:>10}   {peer:8} {:>10}   {ratio:>15}   {target}: {met}", written(own), written(theirs));
 }
