@@ -43,10 +43,10 @@ impl<'r> ValueRef<'r> {
     }
 
     /// Appends the value as compact JSON.
+    #[inline]
     pub fn write_json(self, output: &mut Vec<u8>) {
-        let (arena, comma) = (self.arena, |at, output: &mut Vec<u8>| output.extend((at > 0).then_some(b',')));
-        // Brackets, whole numbers and plain names are most of a result, and through `serde` take thrice as long.
-        let plain = if let Datum::Symbol(name) = self.datum { arena.symbols.plain_text(name) } else { None };
+        // Brackets, whole numbers and plain names are most of a result, and through `serde` take twice as long.
+        let plain = if let Datum::Symbol(name) = self.datum { self.arena.symbols.plain_text(name) } else { None };
         match (self.datum, plain) {
             (Datum::Whole(whole), _) => output.extend_from_slice(itoa::Buffer::new().format(whole).as_bytes()),
             (_, Some(text)) => {
@@ -54,26 +54,29 @@ impl<'r> ValueRef<'r> {
                 output.extend_from_slice(text.as_bytes());
                 output.push(b'"');
             }
-            (Datum::List(list), _) => {
-                output.push(b'[');
-                for (at, &item) in arena.items(list).iter().enumerate() {
-                    comma(at, output);
-                    arena.borrow(item).write_json(output);
-                }
-                output.push(b']');
-            }
-            (Datum::Record(fields), _) => {
-                output.push(b'{');
-                for (at, (key, value)) in arena.fields(fields).enumerate() {
-                    comma(at, output);
-                    arena.borrow(key).write_json(output);
-                    output.push(b':');
-                    arena.borrow(value).write_json(output);
-                }
-                output.push(b'}');
-            }
-            _ => serde_json::to_writer(output, &self).expect("memory takes any JSON"),
+            _ => self.write_other_json(output),
         }
+    }
+
+    #[inline(never)]
+    fn write_other_json(self, output: &mut Vec<u8>) {
+        let (keys, values, [open, close]) = match self.datum {
+            Datum::List(list) => (&[][..], self.arena.items(list), *b"[]"),
+            Datum::Record(fields) => (self.arena.items(fields.keys()), self.arena.items(fields.values()), *b"{}"),
+            _ => return serde_json::to_writer(output, &self).expect("memory takes any JSON"),
+        };
+        output.push(open);
+        for (at, &value) in values.iter().enumerate() {
+            if at > 0 {
+                output.push(b',');
+            }
+            if let Some(&key) = keys.get(at) {
+                self.arena.borrow(key).write_json(output);
+                output.push(b':');
+            }
+            self.arena.borrow(value).write_json(output);
+        }
+        output.push(close);
     }
 }
 
