@@ -215,6 +215,27 @@ fn a_requirement_keeps_a_later_step_from_its_fault() {
 }
 
 #[test]
+fn a_block_keeps_only_the_rounds_and_steps_that_are_read() {
+    let rules = r#"
+        [[steps]]
+        name = "gold"
+        value = 0
+        [[steps]]
+        name = "trips"
+        for = "n in range(1, 20)"
+        steps = [{ name = "find", value = "2d6", add = { gold = "{find}" } }]
+    "#;
+    let (rulebook, free) = (load(rules).unwrap(), Request::new());
+    for (question, dice) in [("gold", "40d6"), ("gold - trips[2].find", "38d6"), ("gold + len(trips)", "40d6 + 20")] {
+        assert_eq!(
+            fractions(&odds(&rulebook, &free, question)),
+            fractions(&odds(&rulebook, &free, dice)),
+            "{question}"
+        );
+    }
+}
+
+#[test]
 fn a_weighted_choice_of_many_options_is_exact() {
     let rulebook =
         load("steps = [{ name = 'n', choose = 'range(1, 10000)', weight = 'option', allow = 'option != 1' }]").unwrap();

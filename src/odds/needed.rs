@@ -38,15 +38,15 @@ fn needed(program: &Program, planned: &Planned, block: &Block, readings: &Readin
     let tests =
         block.order.iter().filter(|&&step| planned.setting.is_some() || can_refuse(program, program.step(step)));
     let outputs = reading.any_part().of_outputs(&program.arena, &block.outputs, block.output_keys);
+    let outputs: Vec<u32> = outputs.into_iter().map(|(step, _)| step).collect();
     let round = |(key, _): &(Option<Datum>, Reading)| match key {
         Some(Datum::Whole(round @ 1..)) if !block.is_keyed => limits::length(*round as u64),
         _ => usize::MAX,
     };
-    let is_endless = reading.is_whole || !carried.is_empty() || tests.clone().next().is_some();
-    let rounds = if is_endless { usize::MAX } else { reading.parts.iter().map(round).max().unwrap_or(0) };
+    let rounds_read = if reading.is_whole { usize::MAX } else { reading.parts.iter().map(round).max().unwrap_or(0) };
+    let rounds = if carried.is_empty() && tests.clone().next().is_none() { rounds_read } else { usize::MAX };
 
-    let mut pending: Vec<u32> =
-        outputs.iter().map(|(step, _)| step).chain(tests).chain(&block.condition).chain(&carried).copied().collect();
+    let mut pending: Vec<u32> = outputs.iter().chain(tests).chain(&block.condition).chain(&carried).copied().collect();
     let mut wanted = BTreeSet::new();
     while let Some(step) = pending.pop() {
         if program.step(step).block == Some(index) && wanted.insert(step) {
@@ -57,7 +57,13 @@ fn needed(program: &Program, planned: &Planned, block: &Block, readings: &Readin
             carried.extend(next_round);
         }
     }
-    Needed { steps: block.order.iter().copied().filter(|step| wanted.contains(step)).collect(), rounds, carried }
+    Needed {
+        steps: block.order.iter().copied().filter(|step| wanted.contains(step)).collect(),
+        rounds,
+        outputs,
+        rounds_read,
+        carried,
+    }
 }
 
 /// What is read of each called procedure's record.

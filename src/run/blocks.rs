@@ -143,7 +143,7 @@ impl<C: Client> Machine<'_, C> {
                 }
             }
             if C::EVERY_PATH {
-                state.push(record)
+                state.push(if needed.is_none_or(|needed| at < needed.rounds_read) { record } else { Datum::Null })
             } else {
                 played.borrow_mut().push(record)
             }
@@ -227,7 +227,7 @@ impl<C: Client> Machine<'_, C> {
             return Ok(Datum::Null);
         }
         self.returned(planned.step, Some(block.end))?;
-        let is_needed = |step: &u32| planned.needed.as_ref().is_none_or(|needed| needed.steps.contains(step));
+        let is_needed = |step: &u32| planned.needed.as_ref().is_none_or(|needed| needed.outputs.contains(step));
         let values =
             block.outputs.iter().map(|step| if is_needed(step) { self.read_step(*step) } else { Ok(Datum::Null) });
         let values = values.collect::<Fallible<Vec<Datum>>>()?;
