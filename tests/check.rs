@@ -254,3 +254,22 @@ fn a_misspelt_text_is_refused_in_every_command() {
     folder.run(&["run", "rules.toml", "--with", "no-elves.toml", "--where", "race != 'Elf'"]).output();
     assert_eq!(folder.run(&["roll", "race + '!' != 'elf!' or true", "--in", "rules.toml"]).output(), "true\n");
 }
+
+#[test]
+fn any_number_of_threads_finds_the_same() {
+    let shared = format!("{RACES}[tables.price.rows]\nHuman = 1\n");
+    let (mut files, mut names) = (Memory::default().with("shared.toml", shared), Vec::new());
+    for number in 0..7 {
+        let value = ["@price[@race]", "@race", "@race == 'Efl'"][number % 3];
+        names.push(format!("{number}.toml"));
+        files = files.with(&names[number], format!("include = ['shared.toml']\n{}", step("it", value)));
+    }
+    let alone = Findings::check(&files, &names, &[""; 0]).diagnostics;
+    assert_eq!(alone.len(), 5);
+    for threads in [1, 3, 20] {
+        assert_eq!(
+            Findings::check_on_threads(&files, &names, &[""; 0], threads.try_into().unwrap()).diagnostics,
+            alone
+        );
+    }
+}

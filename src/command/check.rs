@@ -1,5 +1,6 @@
 //! `rollbook check`.
 
+use std::num::NonZero;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -10,6 +11,9 @@ use rollbook::{Disk, Findings, Kind};
 use super::files::paths;
 use super::options::HouseRules;
 use super::{Reported, describe, saved, tell};
+
+/// Each holds a whole procedure and its states.
+const MOST_THREADS: NonZero<usize> = NonZero::new(8).unwrap();
 
 /// Find mistakes in tables, procedures and house rules before play
 #[derive(Args)]
@@ -32,7 +36,9 @@ impl Check {
         let mut rules = paths::with_users(&self.paths, &files)?;
         let saved = saved::check_among(&mut rules, &self.house_rules.with)?;
         let house_rules = if rules.is_empty() { &[][..] } else { &self.house_rules.with };
-        let mut findings = Findings::check(&Disk, &rules, house_rules);
+        let threads =
+            std::thread::available_parallelism().map_or(NonZero::<usize>::MIN, |cores| cores.min(MOST_THREADS));
+        let mut findings = Findings::check_on_threads(&Disk, &rules, house_rules, threads);
         for diagnostic in saved.into_iter().flat_map(|(_, diagnostics)| diagnostics) {
             findings.diagnostics.extend((!findings.diagnostics.contains(&diagnostic)).then_some(diagnostic));
         }

@@ -1,13 +1,15 @@
 //! Checking a set of files, each in the way that suits it, and reporting each mistake once.
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::diagnostic::Diagnostic;
 use crate::base::files::Files;
-use crate::base::problem::{Kind, Problem};
+use crate::base::problem::{Kind, Problem, Problems};
 use crate::base::source::{Sources, Span};
 use crate::load::document::{Library, Role, Survey};
 use crate::program::spelling::Verdicts;
@@ -45,8 +47,22 @@ struct Found {
     is_doubt: bool,
 }
 
-struct Checker<'f> {
-    files: &'f dyn Files,
+/// A file to check, and the layers that it is checked among.
+type Subject<'p> = (&'p Path, Vec<&'p Path>);
+
+/// What came of checking one subject.
+struct Checked {
+    root: Option<u32>,
+    sources: Sources,
+    /// How many of the sources are files that were loaded.
+    file_count: u32,
+    identities: Vec<PathBuf>,
+    problems: Problems,
+    verdicts: Verdicts,
+}
+
+#[derive(Default)]
+struct Checker {
     found: IndexMap<(Option<Place>, String), Found>,
     cleared: FxHashMap<String, FxHashSet<u32>>,
     /// By name, how many of the checks loaded each file.
@@ -58,29 +74,64 @@ impl Findings {
     /// Checks paths or bundled names, each with the house rules applied. A [`Role::Fragment`] is checked through the
     /// files that use it. If `house_rules` holds a whole procedure, that is the base of each [`Role::HouseRule`].
     pub fn check(files: &dyn Files, paths: &[impl AsRef<Path>], house_rules: &[impl AsRef<Path>]) -> Findings {
+        Self::check_by(files, paths, house_rules, |subjects, checker| {
+            subjects.iter().for_each(|subject| checker.gather(Checked::whole(files, subject)));
+        })
+    }
+
+    /// The same findings, with the procedures shared among so many threads.
+    pub fn check_on_threads(
+        files: &(dyn Files + Sync),
+        paths: &[impl AsRef<Path>],
+        house_rules: &[impl AsRef<Path>],
+        threads: NonZero<usize>,
+    ) -> Findings {
+        Self::check_by(files, paths, house_rules, |subjects, checker| {
+            let threads = threads.get().min(subjects.len());
+            std::thread::scope(|scope| {
+                let worker = |thread| {
+                    let ((sender, receiver), own) =
+                        (mpsc::sync_channel(16), subjects[thread..].iter().step_by(threads));
+                    scope.spawn(move || own.map(|own| Checked::whole(files, own)).all(|own| sender.send(own).is_ok()));
+                    receiver
+                };
+                let receivers: Vec<_> = (0..threads).map(worker).collect();
+                let in_turn = receivers.iter().cycle().map_while(|receiver| receiver.recv().ok());
+                in_turn.for_each(|checked| checker.gather(checked));
+            });
+        })
+    }
+
+    /// `check_each` gives the checker what comes of each subject, in order.
+    fn check_by(
+        files: &dyn Files,
+        paths: &[impl AsRef<Path>],
+        house_rules: &[impl AsRef<Path>],
+        check_each: impl FnOnce(&[Subject], &mut Checker),
+    ) -> Findings {
         let house_rules: Vec<&Path> = house_rules.iter().map(AsRef::as_ref).collect();
         let identity = |path: &Path| files.identify(path).unwrap_or_else(|_| path.to_owned());
         let is_applied = |path: &Path| house_rules.iter().any(|rule| identity(rule) == identity(path));
         let paths: Vec<(&Path, Role)> = paths.iter().map(AsRef::as_ref).zip(Role::of_each(files, paths)).collect();
         let base = house_rules.iter().copied().find(|rule| Role::of_each(files, &[rule]) == [Role::Root]);
-        let (found, cleared, loads, loaded) = Default::default();
-        let mut checker = Checker { files, found, cleared, loads, loaded };
-        for &(path, role) in paths.iter().filter(|(path, _)| !is_applied(path)) {
-            match (role, base) {
-                (Role::HouseRule, Some(base)) => checker.check(path, &[&[base], &house_rules[..], &[path]].concat()),
-                (Role::Root, _) => checker.check(path, &[&[path], &house_rules[..]].concat()),
-                _ => {}
-            }
-        }
-        let mut syntax_only = Vec::new();
+        let subjects = paths.iter().filter_map(|&(path, role)| match (role, base) {
+            _ if is_applied(path) => None,
+            (Role::HouseRule, Some(base)) => Some((path, [&[base], &house_rules[..], &[path]].concat())),
+            (Role::Root, _) => Some((path, [&[path], &house_rules[..]].concat())),
+            _ => None,
+        });
+        let (mut checker, mut syntax_only) = (Checker::default(), Vec::new());
+        check_each(&Vec::from_iter(subjects), &mut checker);
         for (path, role) in paths.into_iter().chain(house_rules.iter().map(|&rule| (rule, Role::Fragment))) {
             match role {
                 _ if checker.loaded.contains(&identity(path)) => {}
-                Role::Root if is_applied(path) => checker.check(path, &[&[path], &house_rules[..]].concat()),
+                Role::Root if is_applied(path) => {
+                    checker.gather(Checked::whole(files, &(path, [&[path], &house_rules[..]].concat())));
+                }
                 Role::Root => {}
                 Role::HouseRule if base.is_some() => {}
                 _ => {
-                    checker.check_syntax(path);
+                    checker.gather(Checked::syntax(files, path));
                     syntax_only.extend((role == Role::HouseRule).then(|| path.to_owned()));
                 }
             }
@@ -104,32 +155,37 @@ impl Findings {
     }
 }
 
-impl Checker<'_> {
-    fn check(&mut self, subject: &Path, layers: &[&Path]) {
-        let mut library = Library::new(self.files);
+impl Checked {
+    fn whole(files: &dyn Files, (subject, layers): &Subject) -> Self {
+        let mut library = Library::new(files);
         let roots: Vec<Option<u32>> = layers.iter().map(|layer| library.open(layer)).collect();
         let verdicts = super::analyse(&mut library, &Vec::from_iter(roots.iter().copied().flatten()));
-        let subject = layers.iter().zip(roots).find(|(layer, _)| **layer == subject).and_then(|(_, root)| root);
-        self.gather(library, subject, verdicts);
+        let root = layers.iter().zip(roots).find(|(layer, _)| *layer == subject).and_then(|(_, root)| root);
+        let identities = library.paths().filter_map(|(_, path)| files.identify(path).ok()).collect();
+        Self { identities, verdicts, ..Self::of(library, root) }
     }
 
-    fn check_syntax(&mut self, path: &Path) {
-        let mut library = Library::new(self.files);
+    fn syntax(files: &dyn Files, path: &Path) -> Self {
+        let mut library = Library::new(files);
         let root = library.open(path);
-        let loaded = std::mem::take(&mut self.loaded);
-        self.gather(library, root, Verdicts::default());
-        self.loaded = loaded;
+        Self::of(library, root)
     }
 
-    fn gather(&mut self, library: Library, root: Option<u32>, verdicts: Verdicts) {
-        self.loaded.extend(library.paths().filter_map(|(_, path)| self.files.identify(path).ok()));
-        let sources = &library.sources;
+    fn of(library: Library, root: Option<u32>) -> Self {
+        let (file_count, (identities, verdicts)) = (library.len(), Default::default());
+        Self { root, sources: library.sources, file_count, identities, problems: library.problems, verdicts }
+    }
+}
+
+impl Checker {
+    fn gather(&mut self, Checked { root, sources, file_count, identities, problems, verdicts }: Checked) {
+        self.loaded.extend(identities);
         let name = |file: u32| sources.get(file).name.to_string();
-        (0..library.len()).for_each(|file| *self.loads.entry(name(file)).or_default() += 1);
+        (0..file_count).for_each(|file| *self.loads.entry(name(file)).or_default() += 1);
         for spans in verdicts.cleared.chunk_by(|left, right| left.source == right.source) {
             self.cleared.entry(name(spans[0].source)).or_default().extend(spans.iter().map(|span| span.start));
         }
-        let certain = library.problems.0.into_iter().map(|problem| (problem, false));
+        let certain = problems.0.into_iter().map(|problem| (problem, false));
         for (problem, is_doubt) in certain.chain(verdicts.doubts.0.into_iter().map(|problem| (problem, true))) {
             let key = (problem.span().map(|span: Span| (name(span.source), span.start)), problem.0.message.clone());
             let found = Found { problem, sources: sources.clone(), roots: Vec::new(), is_doubt };
