@@ -40,11 +40,14 @@ fn needed(program: &Program, planned: &Planned, block: &Block, readings: &Readin
     let outputs = reading.any_part().of_outputs(&program.arena, &block.outputs, block.output_keys);
     let outputs: Vec<u32> = outputs.into_iter().map(|(step, _)| step).collect();
     let round = |(key, _): &(Option<Datum>, Reading)| match key {
-        Some(Datum::Whole(round @ 1..)) if !block.is_keyed => limits::length(*round as u64),
+        Some(Datum::Whole(round @ 1..)) if !block.is_keyed => Some(limits::length(*round as u64)),
+        _ => None,
+    };
+    let rounds_read = reading.parts.iter().map(round).collect::<Option<Vec<usize>>>().filter(|_| !reading.is_whole);
+    let rounds = match &rounds_read {
+        Some(read) if carried.is_empty() && tests.clone().next().is_none() => read.iter().copied().max().unwrap_or(0),
         _ => usize::MAX,
     };
-    let rounds_read = if reading.is_whole { usize::MAX } else { reading.parts.iter().map(round).max().unwrap_or(0) };
-    let rounds = if carried.is_empty() && tests.clone().next().is_none() { rounds_read } else { usize::MAX };
 
     let mut pending: Vec<u32> = outputs.iter().chain(tests).chain(&block.condition).chain(&carried).copied().collect();
     let mut wanted = BTreeSet::new();

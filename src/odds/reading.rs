@@ -183,9 +183,11 @@ impl<'p> Readings<'p> {
         operation.for_each_child(|child, more| {
             let outer = named.iter().map(|(local, path)| (local + more, path.clone()));
             let named: Vec<_> = outer.chain(more.checked_sub(1).zip(item.clone())).collect();
-            let is_only_counted = matches!(operation, Operation::Comprehension(whole) if is_counted && whole.item == child)
-&& matches!(self.program.operation(child), Operation::Local(_));
-if !is_only_counted && (item.is_none() || Some(child) != walked) { self.scan(child, &named, matches!(operation, Operation::Builtin(Builtin::Len, _))); }
+            let is_item = matches!(operation, Operation::Comprehension(whole) if whole.item == child);
+            let is_only_counted = is_counted && is_item && matches!(self.program.operation(child), Operation::Local(_));
+            if !is_only_counted && (item.is_none() || Some(child) != walked) {
+                self.scan(child, &named, matches!(operation, Operation::Builtin(Builtin::Len, _)));
+            }
         });
     }
 }

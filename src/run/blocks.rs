@@ -143,7 +143,8 @@ impl<C: Client> Machine<'_, C> {
                 }
             }
             if C::EVERY_PATH {
-                state.push(if needed.is_none_or(|needed| at < needed.rounds_read) { record } else { Datum::Null })
+                let read = needed.and_then(|needed| needed.rounds_read.as_ref());
+                state.push(if read.is_none_or(|read| read.contains(&(at + 1))) { record } else { Datum::Null })
             } else {
                 played.borrow_mut().push(record)
             }

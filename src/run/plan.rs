@@ -50,9 +50,10 @@ pub struct Planned {
 pub struct Needed {
     pub steps: Vec<u32>,
     pub rounds: usize,
-    /// The steps that are read from the rounds' records, and in how many rounds. Paths that differ in no other merge.
+    /// The steps that are read from the rounds' records. Paths that differ in no other merge.
     pub outputs: Vec<u32>,
-    pub rounds_read: usize,
+    /// The numbers of the rounds that are read, if that is known.
+    pub rounds_read: Option<Vec<usize>>,
     /// The last steps of the totals that have to be carried.
     pub carried: Vec<u32>,
 }
