@@ -256,3 +256,14 @@ fn a_field_that_is_hard_to_count_is_still_exact() {
     let report = rollbook(&diff).output();
     assert!(report.contains("hp  mean  3.42  →  ") && !report.contains('~'), "{report}");
 }
+
+#[test]
+fn a_rule_for_one_character_in_20_000_shows_in_the_field_that_it_changes() {
+    let folder = Folder::new().with("rule.toml", "steps = [{ name = 'luck', when = 'd20000 == 1', add.hp = 1 }]");
+    let diff = ["diff", "adnd/character", "--with", "rule.toml", "--set", "race=Elf", "--set", "class=Magic-User"];
+    let report = folder.run(&diff).output();
+    let line = report.lines().find_map(|line| line.strip_prefix("  hp  mean")).expect(&report);
+    let [old, new] = [0, 2].map(|word| line.split_whitespace().nth(word).unwrap().parse::<f64>().unwrap());
+    // The means are printed to four places.
+    assert!(new > old && (new - old - 1.0 / 20_000.0).abs() < 1e-4, "{report}");
+}

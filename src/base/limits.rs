@@ -58,7 +58,8 @@ pub const LONGEST_SAMPLING: u64 = 20_000_000_000;
 /// A diff makes this many pairs of runs, or as many as this work allows.
 pub const DIFF_RUNS: u64 = 20_000;
 pub const DIFF_WORK: u64 = 100_000_000;
-/// Work that a diff spends on the exact odds of all its fields, unless it is to count every one that it can.
+/// Work that a diff spends on the exact odds of the fields that a change reaches first, and on those of all the rest.
+pub const DIFF_FIRST_WORK: u64 = 1_000_000_000;
 pub const DIFF_COUNTING_WORK: u64 = 150_000_000;
 /// Values of a step whose odds are set side by side.
 pub const COLUMNS: usize = 40;

@@ -14,17 +14,35 @@ use crate::language::{self, Origin};
 use crate::odds::{self, Odds};
 use crate::program::compile::Compiler;
 
-/// With bounded effort, every field gets the first of these before any gets the second, lest a hard one starve the rest.
-const TRIES: [u64; 2] = [limits::DIFF_COUNTING_WORK / 20, limits::DIFF_COUNTING_WORK / 3];
-
 /// How much work a diff spends on exact odds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Effort {
-    /// A second or two in all, on the easiest and earliest fields first.
+    /// As much as [`Job::odds`] would on the fields that a change reaches first, and a second or two on all the rest.
     #[default]
     Bounded,
-    /// For every field, as much as [`Job::odds`] would.
+    /// As much as [`Job::odds`] would on every field.
     Full,
+}
+
+/// One turn through the fields that have not been counted.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    /// A little work for each, lest a hard one starve the rest.
+    Glance,
+    FirstReached,
+    Others,
+    Every,
+}
+
+impl Pass {
+    /// The work that it allows for one field under one set of rules.
+    fn work(self) -> u64 {
+        match self {
+            Pass::Glance => limits::DIFF_COUNTING_WORK / 20,
+            Pass::Others => limits::DIFF_COUNTING_WORK / 3,
+            Pass::FirstReached | Pass::Every => limits::COUNTING_WORK,
+        }
+    }
 }
 
 /// An expression that reads one step of the new rules.
@@ -40,52 +58,62 @@ pub type Counted = (Field, f64);
 pub struct Counting<'r> {
     rulebooks: Both<&'r Rulebook>,
     jobs: Both<Job>,
+    /// The steps of the new rules that the change reaches first.
+    first: FixedBitSet,
     effort: Effort,
-    /// What all the counts have spent, and may.
-    work: Work,
     /// Steps of the new rules that were too much to count, or that follow from one.
     too_hard: FixedBitSet,
-    /// Whether some field was given less than its full chance to be counted.
-    pub is_cut_short: bool,
+    /// The paths that more work might count.
+    open: FixedBitSet,
 }
 
 impl<'r> Counting<'r> {
-    pub fn new(rulebooks: Both<&'r Rulebook>, jobs: Both<Job>, effort: Effort) -> Self {
-        let work = Work::up_to(if effort == Effort::Full { u64::MAX } else { limits::DIFF_COUNTING_WORK });
-        Self { rulebooks, jobs, effort, work, too_hard: FixedBitSet::new(), is_cut_short: false }
+    pub fn new(rulebooks: Both<&'r Rulebook>, jobs: Both<Job>, first: FixedBitSet, effort: Effort) -> Self {
+        Self { rulebooks, jobs, first, effort, too_hard: FixedBitSet::new(), open: FixedBitSet::new() }
+    }
+
+    /// Whether some field was given less than its full chance to be counted.
+    pub fn is_cut_short(&self) -> bool {
+        !self.open.is_clear()
     }
 
     /// The odds of each path that can be counted. With each is what the runs made of it.
     pub fn count_all(&mut self, paths: &[(Path, &Field)], progress: Progress) -> Vec<Option<Counted>> {
+        let passes = match self.effort {
+            Effort::Bounded => &[Pass::Glance, Pass::FirstReached, Pass::Others][..],
+            Effort::Full => &[Pass::Every],
+        };
         let mut counted: Vec<Option<Counted>> = paths.iter().map(|_| None).collect();
-        for &most in if self.effort == Effort::Full { &[limits::COUNTING_WORK][..] } else { &TRIES } {
-            (self.too_hard, self.is_cut_short) = (FixedBitSet::with_capacity(self.jobs[1].program.steps.len()), false);
+        let [mut shared, mut own, mut endless] =
+            [limits::DIFF_COUNTING_WORK, limits::DIFF_FIRST_WORK, u64::MAX].map(Work::up_to);
+        self.open = (0..paths.len()).collect();
+        for (number, &pass) in passes.iter().enumerate() {
+            self.too_hard = FixedBitSet::with_capacity(self.jobs[1].program.steps.len());
             for (at, (path, field)) in paths.iter().enumerate() {
-                // A list that is not quickly counted seldom can be.
-                let is_unlikely = self.too_hard[path.step as usize] || field.is_list && most > TRIES[0];
-                if counted[at].is_some() {
-                    continue;
-                } else if self.effort == Effort::Bounded && is_unlikely || self.work.spent >= self.work.limit {
-                    self.is_cut_short = true;
-                    continue;
+                let is_easy = !self.too_hard[path.step as usize];
+                let (work, is_tried) = match pass {
+                    Pass::Glance => (&mut shared, is_easy),
+                    Pass::FirstReached => (&mut own, is_easy && self.first[path.step as usize]),
+                    // A list that is not quickly counted seldom can be.
+                    Pass::Others => (&mut shared, is_easy && !field.is_list),
+                    Pass::Every => (&mut endless, true),
+                };
+                if is_tried && self.open[at] && work.spent < work.limit {
+                    counted[at] = self.count(at, path, pass.work(), work).ok();
+                    progress((number * paths.len() + at + 1) as f64 / (passes.len() * paths.len()) as f64);
                 }
-                counted[at] = self.count(path, most).ok();
-                progress(match self.effort {
-                    Effort::Bounded => (self.work.spent as f64 / self.work.limit as f64).min(1.0),
-                    Effort::Full => (at + 1) as f64 / paths.len() as f64,
-                });
             }
         }
         counted
     }
 
-    fn count(&mut self, path: &Path, most: u64) -> Result<Counted, Problem> {
+    fn count(&mut self, at: usize, path: &Path, most: u64, all: &mut Work) -> Result<Counted, Problem> {
         let (mut field, mut remainder) = (Field::default(), 0.0);
         for side in [1, 0] {
-            let mut work = Work::up_to(most.min(self.work.limit.saturating_sub(self.work.spent)));
+            let mut work = Work::up_to(most.min(all.limit.saturating_sub(all.spent)));
             let odds = self.odds(side, &path.expression, &mut work);
-            self.work.spent += work.spent.min(work.limit) + self.jobs[side].program.nodes.len() as u64;
-            self.is_cut_short |= work.spent > work.limit && work.limit < limits::COUNTING_WORK;
+            all.spent += work.spent.min(work.limit) + self.jobs[side].program.nodes.len() as u64;
+            self.open.set(at, work.spent > work.limit && work.limit < limits::COUNTING_WORK);
             if let (Err(Some(&Fact::Uncounted(step))), 1) = (odds.as_ref().map_err(Problem::fact), side) {
                 self.give_up_on(step);
             }

@@ -62,10 +62,10 @@ impl Rulebook {
             return Err(Error::new(misspelt, &jobs[1].program.sources));
         }
         jobs.iter().try_for_each(Job::try_settings)?;
-        let steps = reach::affected(&jobs, &outlines, &diff.edits);
+        let (steps, first) = reach::affected(&jobs, &outlines, &diff.edits);
         if !steps.is_empty() {
             let (runs, fields) = Runs::make(&jobs, &steps, seed, &mut |done| progress(done / 2.0))?;
-            let counting = counting::Counting::new(rulebooks, jobs, effort);
+            let counting = counting::Counting::new(rulebooks, jobs, first, effort);
             diff.findings.gather(&steps, &fields, runs.count, counting, &mut |done| progress(0.5 + done / 2.0));
             diff.runs = Some(runs);
         }

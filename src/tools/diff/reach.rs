@@ -23,15 +23,38 @@ pub fn lone(programs: Both<&Program>) -> Both<Vec<String>> {
     })
 }
 
-/// The fields of both sets of rules that a change can reach, with their steps in each.
-pub fn affected(jobs: &Both<Job>, outlines: &Both<Vec<Item>>, edits: &[Edit]) -> IndexMap<String, Both<u32>> {
+/// The fields of both sets of rules that a change can reach, with their steps in each, and the steps of the new rules
+/// that it reaches through no other such field.
+pub fn affected(
+    jobs: &Both<Job>,
+    outlines: &Both<Vec<Item>>,
+    edits: &[Edit],
+) -> (IndexMap<String, Both<u32>>, FixedBitSet) {
     let [olds, news] = jobs.each_ref().map(|job| outputs(&job.program));
-    let reached = [0, 1].map(|side| {
-        let edited = edits.iter().filter(|edit| edit.can_alter_values).filter_map(|edit| edit.subjects[side]);
-        reached(&jobs[side], &users(&outlines[side], edited))
-    });
-    let shared = news.into_iter().filter_map(|(name, new)| Some((name.to_owned(), [*olds.get(name)?, new])));
-    shared.filter(|(_, steps)| (0..2).any(|side| reached[side][steps[side] as usize])).collect()
+    let edited =
+        |side: usize| edits.iter().filter(|edit| edit.can_alter_values).filter_map(move |edit| edit.subjects[side]);
+    let mut reached = [0, 1].map(|side| readers(&jobs[side], &users(&outlines[side], edited(side))));
+    let mut shared: IndexMap<String, Both<u32>> =
+        news.into_iter().filter_map(|(name, new)| Some((name.to_owned(), [*olds.get(name)?, new]))).collect();
+    let is_reached =
+        |reached: &Both<FixedBitSet>, steps: &Both<u32>| (0..2).any(|side| reached[side][steps[side] as usize]);
+    let read = shared.values().filter(|steps| is_reached(&reached, steps)).map(|steps| steps[1] as usize);
+    let first = first_among(&jobs[1], read.collect());
+    jobs.iter().zip(&mut reached).for_each(|(job, reached)| add_rolled_again(job, reached));
+    shared.retain(|_, steps| is_reached(&reached, steps));
+    (shared, first)
+}
+
+/// Those of some steps that follow from none of the others.
+fn first_among(job: &Job, mut steps: FixedBitSet) -> FixedBitSet {
+    let mut following = FixedBitSet::with_capacity(job.program.steps.len());
+    for planned in &job.plan.steps {
+        let reads = &planned.inputs(&job.program).steps;
+        following
+            .set(planned.step as usize, reads.iter().any(|&read| steps[read as usize] || following[read as usize]));
+    }
+    steps.difference_with(&following);
+    steps
 }
 
 /// The edited items, and all that name one at any remove.
@@ -48,10 +71,9 @@ fn users(outline: &[Item], edited: impl Iterator<Item = Subject>) -> FxHashSet<S
     users
 }
 
-/// The altered steps, those that read one, and those whose dice any of these can have rolled again.
-fn reached(job: &Job, altered: &FxHashSet<Subject>) -> FixedBitSet {
+/// The altered steps, and those that read one at any remove.
+fn readers(job: &Job, altered: &FxHashSet<Subject>) -> FixedBitSet {
     let (program, plan) = (&*job.program, &job.plan);
-    let dependencies = plan.dependencies(program);
     let mut reached = FixedBitSet::with_capacity(program.steps.len());
     // A `--where` is in no outline, so it is taken to use every table and function.
     let alters_conditions = altered.iter().any(|subject| matches!(subject, Subject::Table(_) | Subject::Function(_)));
@@ -61,11 +83,16 @@ fn reached(job: &Job, altered: &FxHashSet<Subject>) -> FixedBitSet {
         let reads_reached = planned.inputs(program).steps.iter().any(|&read| reached[read as usize]);
         reached.set(planned.step as usize, is_altered || reads_reached);
     }
+    reached
+}
+
+/// Adds the steps whose dice those that are reached can have rolled again, and what follows from them.
+fn add_rolled_again(job: &Job, reached: &mut FixedBitSet) {
+    let (plan, dependencies) = (&job.plan, job.plan.dependencies(&job.program));
     let mut sources = FixedBitSet::with_capacity(plan.steps.len());
     for &test in dependencies.tests.iter().filter(|&&test| reached[plan.steps[test].step as usize]) {
         sources.union_with(&dependencies.sources[test]);
     }
     dependencies.link_tests(&mut sources, plan.steps.len());
     reached.extend(dependencies.following(&sources).map(|at| plan.steps[at].step as usize));
-    reached
 }

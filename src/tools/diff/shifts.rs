@@ -113,7 +113,7 @@ impl Findings {
                 None => self.judge(path.name, field, sampled),
             };
         }
-        self.is_cut_short = counting.is_cut_short;
+        self.is_cut_short = counting.is_cut_short();
         self.moved.sort_by_key(|field| std::cmp::Reverse((field.size / ROUNDING).round() as u64));
     }
 
