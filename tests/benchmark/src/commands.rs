@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use crate::timing::{each, written};
 use crate::{compare, launches, process, wanted};
 
-const FOLDER: &str = "tests/benchmark/target/scratch";
+pub const FOLDER: &str = "tests/benchmark/target/scratch";
 
 fn write_inputs() -> Result<()> {
     let write = |name: &str, text: String| fs::write(format!("{FOLDER}/{name}"), text);

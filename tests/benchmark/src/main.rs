@@ -1,6 +1,7 @@
 //! Rollbook beside its peers: one thread, no working kept. Start it with `tests/benchmark/run`.
 
 mod commands;
+mod features;
 mod timing;
 
 use std::process::{Command, Stdio};
@@ -159,5 +160,6 @@ fn main() -> Result<()> {
     procedures()?;
     processes()?;
     odds()?;
-    commands::time_all()
+    commands::time_all()?;
+    features::time_all()
 }
