@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Procedure;
 use super::layer::over;
-use super::row::RowKey;
+use super::row::{Row, RowKey};
 use super::table::Table;
 use crate::base::problem::{Kind, Problem, Problems};
 use crate::base::source::{Name, Span};
@@ -21,9 +21,28 @@ fn is_banned(cell: &Expression, name: &Name) -> bool {
     cell.text().is_some_and(|text| text::is_or_has_part(text, &name.text))
 }
 
+/// Where a table has one banned name or another, so that each ban need not search all of it.
+pub(super) struct Mentions {
+    rows: Vec<usize>,
+    in_lists: bool,
+}
+
 impl Procedure {
+    /// By table.
+    pub(super) fn mentions_of_bans(&self) -> Vec<Mentions> {
+        let names = FxHashSet::from_iter(self.bans.iter().map(|(name, _)| text::fold(&name.text)));
+        let is_any = |text: &str| text.split('/').chain([text]).any(|part| names.contains(&text::fold(part)));
+        let gives_any = |cell: &Expression| cell.text().is_some_and(is_any);
+        let in_table = |table: &Table| {
+            let has_any = |row: &Row| row.name().is_some_and(is_any) || table.cells_of(&row.cell).iter().any(gives_any);
+            let rows = (0..table.rows.len()).filter(|&at| has_any(&table.rows[at])).collect();
+            Mentions { rows, in_lists: table.cells().any(|cell| cell.has_in_list(gives_any)) }
+        };
+        if names.is_empty() { Vec::new() } else { self.tables.values().map(in_table).collect() }
+    }
+
     /// Tells whether the name was found.
-    pub(super) fn ban(&mut self, name: &Name, line: Span, problems: &mut Problems) -> bool {
+    pub(super) fn ban(&mut self, name: &Name, line: Span, mentions: &[Mentions], problems: &mut Problems) -> bool {
         let offers = |step: &Step| {
             [StepKey::Choose, StepKey::Allow]
                 .into_iter()
@@ -32,8 +51,9 @@ impl Procedure {
         };
         let choices: Vec<usize> = (0..self.steps.len()).filter(|&at| offers(&self.steps[at])).collect();
         choices.iter().for_each(|&at| forbid(&mut self.steps[at], name, line));
-        let tables = self.tables.values_mut().filter_map(|table| table.ban(name, problems).then_some(()));
-        tables.count() + choices.len() > 0
+        let tables =
+            self.tables.values_mut().zip(mentions).map(|(table, mentions)| table.ban(name, mentions, problems));
+        tables.filter(|&found| found).count() + choices.len() > 0
     }
 
     /// Whether the name can be in a formula's value. Other choices get only their usual rules, so that one with no
@@ -118,11 +138,13 @@ fn forbid(step: &mut Step, name: &Name, line: Span) {
 }
 
 impl Table {
-    fn ban(&mut self, name: &Name, problems: &mut Problems) -> bool {
+    fn ban(&mut self, name: &Name, mentions: &Mentions, problems: &mut Problems) -> bool {
         let is_banned = |cell: &Expression| is_banned(cell, name);
-        let mut found = self.cells().any(|cell| cell.has_in_list(is_banned));
-        self.edit_lists(name.span, is_banned, |items| items.retain(|item| !is_banned(item)));
-        for at in 0..self.rows.len() {
+        let mut found = mentions.in_lists && self.cells().any(|cell| cell.has_in_list(is_banned));
+        if found {
+            self.edit_lists(name.span, is_banned, |items| items.retain(|item| !is_banned(item)));
+        }
+        for &at in &mentions.rows {
             let (row, is_rolled) = (&self.rows[at], self.is_rolled());
             let gives = self.cells_of(&row.cell).iter().any(is_banned);
             let is_named = row.name().is_some_and(|row| text::is_or_has_part(row, &name.text));

@@ -159,10 +159,10 @@ impl Layering {
 
     /// What needs the rules as all the files leave them.
     pub fn complete(&mut self, procedure: &mut Procedure, lacking: &Lacking) {
-        let bans = procedure.bans.clone();
+        let (bans, mentions) = (procedure.bans.clone(), procedure.mentions_of_bans());
         for (at, (name, line)) in bans.iter().enumerate() {
             let is_banned = bans[..at].iter().any(|(earlier, _)| text::is_or_has_part(&name.text, &earlier.text));
-            let found = is_banned || procedure.ban(name, *line, &mut self.problems);
+            let found = is_banned || procedure.ban(name, *line, &mentions, &mut self.problems);
             self.named_anywhere(procedure, name, found);
         }
         procedure.lower_again(&mut self.problems);
