@@ -58,8 +58,6 @@ pub type Counted = (Field, f64);
 pub struct Counting<'r> {
     rulebooks: Both<&'r Rulebook>,
     jobs: Both<Job>,
-    /// The steps of the new rules that the change reaches first.
-    first: FixedBitSet,
     effort: Effort,
     /// Steps of the new rules that were too much to count, or that follow from one.
     too_hard: FixedBitSet,
@@ -68,8 +66,8 @@ pub struct Counting<'r> {
 }
 
 impl<'r> Counting<'r> {
-    pub fn new(rulebooks: Both<&'r Rulebook>, jobs: Both<Job>, first: FixedBitSet, effort: Effort) -> Self {
-        Self { rulebooks, jobs, first, effort, too_hard: FixedBitSet::new(), open: FixedBitSet::new() }
+    pub fn new(rulebooks: Both<&'r Rulebook>, jobs: Both<Job>, effort: Effort) -> Self {
+        Self { rulebooks, jobs, effort, too_hard: FixedBitSet::new(), open: FixedBitSet::new() }
     }
 
     /// Whether some field was given less than its full chance to be counted.
@@ -78,7 +76,12 @@ impl<'r> Counting<'r> {
     }
 
     /// The odds of each path that can be counted. With each is what the runs made of it.
-    pub fn count_all(&mut self, paths: &[(Path, &Field)], progress: Progress) -> Vec<Option<Counted>> {
+    pub fn count_all(
+        &mut self,
+        paths: &[(Path, &Field)],
+        is_first: &[bool],
+        progress: Progress,
+    ) -> Vec<Option<Counted>> {
         let passes = match self.effort {
             Effort::Bounded => &[Pass::Glance, Pass::FirstReached, Pass::Others][..],
             Effort::Full => &[Pass::Every],
@@ -93,7 +96,7 @@ impl<'r> Counting<'r> {
                 let is_easy = !self.too_hard[path.step as usize];
                 let (work, is_tried) = match pass {
                     Pass::Glance => (&mut shared, is_easy),
-                    Pass::FirstReached => (&mut own, is_easy && self.first[path.step as usize]),
+                    Pass::FirstReached => (&mut own, is_easy && is_first[at]),
                     // A list that is not quickly counted seldom can be.
                     Pass::Others => (&mut shared, is_easy && !field.is_list),
                     Pass::Every => (&mut endless, true),

@@ -65,8 +65,8 @@ impl Rulebook {
         let (steps, first) = reach::affected(&jobs, &outlines, &diff.edits);
         if !steps.is_empty() {
             let (runs, fields) = Runs::make(&jobs, &steps, seed, &mut |done| progress(done / 2.0))?;
-            let counting = counting::Counting::new(rulebooks, jobs, first, effort);
-            diff.findings.gather(&steps, &fields, runs.count, counting, &mut |done| progress(0.5 + done / 2.0));
+            let counting = counting::Counting::new(rulebooks, jobs, effort);
+            diff.findings.gather(&steps, &first, &fields, runs.count, counting, &mut |done| progress(0.5 + done / 2.0));
             diff.runs = Some(runs);
         }
         Ok(diff)

@@ -1,5 +1,6 @@
 //! Deciding which fields have really moved, and what to say of each.
 
+use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 
 use super::Both;
@@ -92,6 +93,7 @@ impl Findings {
     pub fn gather(
         &mut self,
         steps: &IndexMap<String, Both<u32>>,
+        first: &FixedBitSet,
         fields: &[Field],
         runs: u64,
         mut counting: Counting,
@@ -106,7 +108,14 @@ impl Findings {
                 &mut paths,
             );
         }
-        let counted = counting.count_all(&paths, progress);
+        // Where the runs show which fields of a step a change moves, the others can wait their turn.
+        let has_moved = |field| !shifts(field, sampled).0.is_empty();
+        let moved: FixedBitSet =
+            paths.iter().filter(|(_, field)| has_moved(field)).map(|(path, _)| path.step as usize).collect();
+        let is_first = |(path, field): &(Path, _)| {
+            first.contains(path.step as usize) && (!moved.contains(path.step as usize) || has_moved(*field))
+        };
+        let counted = counting.count_all(&paths, &Vec::from_iter(paths.iter().map(is_first)), progress);
         for ((path, field), counted) in paths.into_iter().zip(counted) {
             self.has_estimates |= match counted {
                 Some((field, remainder)) => self.judge(path.name, &field, Evidence::Exact { remainder }),
