@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Both;
 use super::edits::Edit;
 use crate::api::Job;
-use crate::program::Program;
+use crate::program::{Body, Program};
 use crate::tools::outline::{Item, Subject};
 
 /// The steps that appear in results, by name.
@@ -36,25 +36,27 @@ pub fn affected(
     let mut reached = [0, 1].map(|side| readers(&jobs[side], &users(&outlines[side], edited(side))));
     let mut shared: IndexMap<String, Both<u32>> =
         news.into_iter().filter_map(|(name, new)| Some((name.to_owned(), [*olds.get(name)?, new]))).collect();
-    let is_reached =
-        |reached: &Both<FixedBitSet>, steps: &Both<u32>| (0..2).any(|side| reached[side][steps[side] as usize]);
-    let read = shared.values().filter(|steps| is_reached(&reached, steps)).map(|steps| steps[1] as usize);
-    let first = first_among(&jobs[1], read.collect());
+    let mut read = reached[1].clone();
+    read.extend(shared.values().filter(|steps| reached[0][steps[0] as usize]).map(|steps| steps[1] as usize));
+    let first = first_among(&jobs[1], &read, &shared.values().map(|steps| steps[1] as usize).collect());
     jobs.iter().zip(&mut reached).for_each(|(job, reached)| add_rolled_again(job, reached));
-    shared.retain(|_, steps| is_reached(&reached, steps));
+    shared.retain(|_, steps| (0..2).any(|side| reached[side][steps[side] as usize]));
     (shared, first)
 }
 
-/// Those of some steps that follow from none of the others.
-fn first_among(job: &Job, mut steps: FixedBitSet) -> FixedBitSet {
-    let mut following = FixedBitSet::with_capacity(job.program.steps.len());
+/// The fields that are reached before any other that they read. A total is reached when any of its versions is.
+fn first_among(job: &Job, reached: &FixedBitSet, fields: &FixedBitSet) -> FixedBitSet {
+    let program = &job.program;
+    let [mut first, mut after_one] = [(); 2].map(|()| FixedBitSet::with_capacity(program.steps.len()));
     for planned in &job.plan.steps {
-        let reads = &planned.inputs(&job.program).steps;
-        following
-            .set(planned.step as usize, reads.iter().any(|&read| steps[read as usize] || following[read as usize]));
+        let written = if let Body::Total(total) = program.step(planned.step).body { total.first } else { planned.step };
+        let field = program.version(written, None) as usize;
+        let is_field = reached[planned.step as usize] && fields.contains(field);
+        let follows = planned.inputs(program).steps.iter().any(|&read| after_one[read as usize]);
+        first.extend((is_field && !follows).then_some(field));
+        after_one.set(planned.step as usize, is_field || follows);
     }
-    steps.difference_with(&following);
-    steps
+    first
 }
 
 /// The edited items, and all that name one at any remove.
