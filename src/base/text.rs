@@ -35,9 +35,13 @@ pub fn same(left: &str, right: &str) -> bool {
     }
 }
 
-/// Whether a text is a name, or has it between slashes as `Fighter/Thief` has.
+/// A text, and each part of it between slashes.
+pub fn whole_and_parts(text: &str) -> impl Iterator<Item = &str> {
+    [text].into_iter().chain(text.split('/'))
+}
+
 pub fn is_or_has_part(text: &str, name: &str) -> bool {
-    same(text, name) || text.split('/').any(|part| same(part, name))
+    whole_and_parts(text).any(|part| same(part, name))
 }
 
 /// Every character that people and word processors use for a hyphen or a minus.

@@ -112,8 +112,7 @@ impl<'p> Readings<'p> {
     }
 
     fn step(&mut self, step: u32) -> &mut Reading {
-        let first = if let Body::Total(total) = self.program.step(step).body { total.first } else { step };
-        self.by_step.entry(first).or_default()
+        self.by_step.entry(self.program.first_version(step)).or_default()
     }
 
     fn part(&mut self, (step, keys): &Path) -> &mut Reading {

@@ -74,6 +74,11 @@ impl Program {
         if let Origin::Lowered(written) = self.step(step).origin { written } else { step }
     }
 
+    /// The step that a step is a later version of, or else itself.
+    pub fn first_version(&self, step: u32) -> u32 {
+        if let Body::Total(total) = self.step(step).body { total.first } else { step }
+    }
+
     /// What holds a step's value as seen from a place, or from the end.
     pub fn version(&self, step: u32, place: Option<u32>) -> u32 {
         let versions = &self.step(step).versions;

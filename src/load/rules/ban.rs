@@ -31,7 +31,7 @@ impl Procedure {
     /// By table.
     pub(super) fn mentions_of_bans(&self) -> Vec<Mentions> {
         let names = FxHashSet::from_iter(self.bans.iter().map(|(name, _)| text::fold(&name.text)));
-        let is_any = |text: &str| text.split('/').chain([text]).any(|part| names.contains(&text::fold(part)));
+        let is_any = |text: &str| text::whole_and_parts(text).any(|part| names.contains(&text::fold(part)));
         let gives_any = |cell: &Expression| cell.text().is_some_and(is_any);
         let in_table = |table: &Table| {
             let has_any = |row: &Row| row.name().is_some_and(is_any) || table.cells_of(&row.cell).iter().any(gives_any);

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Both;
 use super::edits::Edit;
 use crate::api::Job;
-use crate::program::{Body, Program};
+use crate::program::Program;
 use crate::tools::outline::{Item, Subject};
 
 /// The steps that appear in results, by name.
@@ -49,8 +49,7 @@ fn first_among(job: &Job, reached: &FixedBitSet, fields: &FixedBitSet) -> FixedB
     let program = &job.program;
     let [mut first, mut after_one] = [(); 2].map(|()| FixedBitSet::with_capacity(program.steps.len()));
     for planned in &job.plan.steps {
-        let written = if let Body::Total(total) = program.step(planned.step).body { total.first } else { planned.step };
-        let field = program.version(written, None) as usize;
+        let field = program.version(program.first_version(planned.step), None) as usize;
         let is_field = reached[planned.step as usize] && fields.contains(field);
         let follows = planned.inputs(program).steps.iter().any(|&read| after_one[read as usize]);
         first.extend((is_field && !follows).then_some(field));
